@@ -1,7 +1,7 @@
 """Edit notebooks from a terminal, as Markdown drafts under .edit/.
 
-    python tools/nb.py open nbs/piles/02_search.ipynb   # writes .edit/piles/02_search.md
-    python tools/nb.py save nbs/piles/02_search.ipynb   # merge, lint, export, run, show
+python tools/nb.py open nbs/piles/02_search.ipynb   # writes .edit/piles/02_search.md
+python tools/nb.py save nbs/piles/02_search.ipynb   # merge, lint, export, run, show
 
 For a new notebook, write the draft and save it. Two blank lines split Markdown cells,
 and a `python` fence is a code cell.

@@ -63,9 +63,8 @@ _REORDER = frozenset({"contract", "reassoc", "nsz", "arcp"})
 
 
 def _compile(function: Callable[_P, _R], **options: Any) -> Callable[_P, _R]:
-    compiled = numba.njit(
-        nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options
-    )(function)
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled = numba.njit(**options)(function)
     module = function.__module__
     cacheable = module.startswith("marketlit.") and compiled is not function
     if cacheable and (folder := _cache_folder(module)):
