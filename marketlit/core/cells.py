@@ -21,7 +21,7 @@ from .jit import Bools, Floats, Ints
 __all__ = ['clean', 'folded', 'matches', 'Table']
 
 # %% ../../nbs/core/03_cells.ipynb #ada00576
-_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("[\u200b\u2060\ufeff]|^'(?=[-+=@])")
 
 
 def clean(cell: Any) -> str:

@@ -81,15 +81,30 @@ def _compile(function: Callable[_P, _R], **options: Any) -> Callable[_P, _R]:
 def kernel(function: Callable[_P, _R], /) -> Callable[_P, _R]: ...
 @overload
 def kernel(
-    *, fast: bool = False, inline: bool = False
+    *, fast: bool = ..., inline: bool = ..., allocates: bool = ..., internal: bool = ...
 ) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]: ...
-def kernel(function: Any = None, /, *, fast: bool = False, inline: bool = False) -> Any:
+def kernel(
+    function: Any = None,
+    /,
+    *,
+    fast: bool = False,
+    inline: bool = False,
+    allocates: bool = True,
+    internal: bool = False,
+) -> Any:
     """Compile a function with numba. Use as `@kernel` or `@kernel(fast=True)`.
 
     - `fast`: allow floating-point operations to be reordered.
     - `inline`: have LLVM paste the body into each caller, so that loops vectorise.
+    - `allocates`: False drops reference counting; the kernel may then make no array.
+    - `internal`: only kernels call it, so it needs no wrapper and compiles sooner.
+      Calling it from Python crashes the interpreter.
     """
     decorate = partial(
-        _compile, fastmath=set(_REORDER) if fast else False, forceinline=inline
+        _compile,
+        fastmath=set(_REORDER) if fast else False,
+        forceinline=inline,
+        _nrt=allocates,
+        no_cpython_wrapper=internal,
     )
     return decorate if function is None else decorate(function)
