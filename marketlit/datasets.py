@@ -9,11 +9,11 @@ from importlib.resources import files
 
 import pandas as pd
 
-from . import demand
+from . import conjoint, demand, piles
 from .core.errors import one_of
 
 # %% auto #0
-__all__ = ['table', 'yogurt']
+__all__ = ['table', 'electricity', 'yogurt', 'kinship']
 
 # %% ../nbs/manual/datasets.ipynb #c316955d
 def table(name: str) -> pd.DataFrame:
@@ -22,7 +22,26 @@ def table(name: str) -> pd.DataFrame:
     with files("marketlit").joinpath("data", f"{name}.csv.gz").open("rb") as file:
         return pd.read_csv(file, compression="gzip")
 
+# %% ../nbs/manual/datasets.ipynb #78db99a0
+def electricity() -> conjoint.Study:
+    """361 people's choices of an electricity supplier, in 4,308 tasks."""
+    rows = table("electricity")
+    return conjoint.read(
+        rows,
+        respondent="respondent",
+        task="task",
+        choice="chosen",
+        attributes=list(rows.loc[:, "price":]),
+    )
+
 # %% ../nbs/manual/datasets.ipynb #0ba397e4
 def yogurt() -> demand.Panel:
     """153 households' purchases of six lines of yogurt, over 9,728 trips."""
     return demand.read(table("yogurt"), size="size")
+
+# %% ../nbs/manual/datasets.ipynb #7655e5c9
+def kinship() -> piles.Sorts:
+    """85 people's sorts of 15 kinship terms, into 423 piles in all."""
+    return piles.read(
+        table("kinship"), participant="participant", item="term", pile="pile"
+    )

@@ -162,6 +162,7 @@ def test_a_bad_cell_names_household_column_and_remedy(column, value, remedy):
             "'k' is collinear",
         ),
         (lambda t: t, {"attributes": ["product", "size"]}, "'size' is collinear"),
+        (lambda t: t, {"attributes": ["price"]}, "through the budget"),
         (lambda t: t, {"price": "quantity"}, "two roles"),
         (lambda t: t, {"price": "prize"}, "Did you mean 'price'"),
         (lambda t: t, {"tariffs": {"d": [1, 1.5]}}, "no product 'd'"),
@@ -178,7 +179,7 @@ def test_till_lines_never_guess():
     for tables, options, message in [
         ((lines, prices), {"on": "week"}, "'bread'.*price list lacks it"),
         ((lines, prices.iloc[1:]), category, "no price of 'a'"),
-        ((lines, prices[prices["week"] != 1]), category, "no price of 'a'"),
+        ((lines, prices[prices["week"] != 1]), category, "no such 'week'"),
         ((lines, prices), {"products": list("abc")}, "two prices at once"),
         ((lines.assign(trip=1), prices), category, "must agree in 'week'"),
         ((lines, prices), {"on": "week", "products": ["a", "z"]}, "has no 'z'"),

@@ -84,6 +84,8 @@ class _Shelf:
         roles = [*others, self.price, *self.promotions]
         if twice := {name for name in roles if roles.count(name) > 1}:
             raise DataError(f"Column {listing(sorted(twice))} is named for two roles.")
+        if {self.price, "price"} & {*self.attributes}:
+            raise DataError("Price acts through the budget: drop it from attributes.")
         extras = [self.size, self.available, self.deal, *self.attributes]
         return list(dict.fromkeys([*roles, *filter(None, extras)]))
 
@@ -265,6 +267,8 @@ def _price_rows(
     where = on[0] if on else product
     problem = f"The lines of one trip must agree in {listing(on)}."
     lines.require(line_key == line_key[_first_of(row_trip)], where, problem)
+    problem = f"The price list has no such {listing(on)}: add it, or spell both alike."
+    lines.require(np.isin(line_key, price_key), where, problem)
     trip_key = line_key[np.unique(row_trip, return_index=True)[1]]
     wanted = trip_key[:, None] * len(products) + np.arange(len(products))
     rows = pd.Index(cell).get_indexer(wanted.ravel()).reshape(wanted.shape)
