@@ -5,9 +5,9 @@
 # %% ../../nbs/core/04_tables.ipynb #aacce17a
 from __future__ import annotations
 
-import csv
 import io
 import os
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -60,26 +60,29 @@ def read_text(source: str | os.PathLike[str]) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 # %% ../../nbs/core/04_tables.ipynb #e162a7a0
+_QUOTED_CELL = re.compile(r'(?<![^,;\t|\n])"(?:[^"]|"")*+"')  # may hold anything
+
+
 def _text_grid(path: Path) -> tuple[pd.DataFrame, str]:
     from clevercsv import Detector
 
     text = read_text(path)
-    top = "\n".join(text[:200_000].split("\n")[: 2 * MAX_TITLE_ROWS])
-    dialect = Detector().detect(top, delimiters=list(",;\t|"))
+    top = _QUOTED_CELL.sub("x", text[:1_000_000]).split("\n")[: 2 * MAX_TITLE_ROWS]
+    sample = "\n".join(filter(None, top))[:20_000]
+    dialect = Detector().detect(sample, delimiters=list(",;\t|"))
     separator = (dialect and dialect.delimiter) or ","
     try:
-        rows = csv.reader(io.StringIO(top), delimiter=separator)
         grid = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=separator,
-            names=range(max(map(len, rows), default=1)),
+            names=range(1 + max(line.count(separator) for line in top)),
             dtype="category",
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
             nrows=MAX_ROWS + MAX_TITLE_ROWS + 1,
         )
-    except (pd.errors.ParserError, csv.Error) as error:
+    except pd.errors.ParserError as error:
         cause = str(error).split("C error: ")[-1].strip()
         raise DataError(
             f"{path.name} is not a regular table ({cause}). "
@@ -95,7 +98,8 @@ def _sheet_grid(path: Path, sheet: str | None) -> tuple[pd.DataFrame, list[str]]
         with CalamineWorkbook.from_path(path) as book:
             names = book.sheet_names
             name = names[0] if sheet is None else one_of("sheet", sheet, names)
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            cells = book.get_sheet_by_name(name, load_merged_cells=False)
+            rows = cells.to_python(skip_empty_area=False)
     except (CalamineError, OSError) as error:
         raise DataError(f"{path.name} is not a readable workbook: {error}") from None
     unasked = sheet is None and len(names) > 1

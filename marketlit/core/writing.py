@@ -71,7 +71,10 @@ def _write_sheet(book: Any, name: str, table: pd.DataFrame) -> None:
     header = [*table.index.names[: keys.shape[1]], *header]
     if len(table) >= _SHEET_ROWS or len(header) > _SHEET_COLUMNS:
         raise DataError(f"The table {name!r} is too large for a workbook's sheet.")
-    sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", name)[:31])
+    name = re.sub(r"[\[\]:*?/\\']", " ", name)[:31]
+    if name.lower() in map(str.lower, book.sheetnames):
+        name = f"{name[:26]} ({len(book.sheetnames) + 1})"
+    sheet = book.add_worksheet(name)
     sheet.add_write_handler(str, type(sheet).write_string)
     sheet.set_column(0, len(header) - 1, 18)
     sheet.freeze_panes(1, keys.shape[1])
