@@ -8,28 +8,27 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from .checks import counts
 from .coding import NONE, Attribute, Coding
-from .study import Study, choice_probabilities, owners
+from .prediction import predictions
+from .study import Study, owners
 from ..core.cells import clean
 from ..core.display import COLOURS, interval, new_figure, wrap
 from ..core.errors import DataError, listing, one_of
 from ..core.fits import Fit
-from ..core.jit import Bools, Floats, Ints
+from ..core.jit import Floats
 from ..core.parallel import Seed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['Segments', 'MAX_SEGMENTS', 'ConjointFit', 'segments', 'importances', 'zero_centred_diffs', 'Predictions',
-           'predictions']
+__all__ = ['Segments', 'MAX_SEGMENTS', 'ConjointFit', 'segments', 'importances', 'zero_centred_diffs']
 
 # %% ../../nbs/conjoint/04_partworths.ipynb #bcbbaeb9
 Segments: TypeAlias = "str | pd.Series | Mapping[Any, Any]"
@@ -270,52 +269,6 @@ def zero_centred_diffs(
     levels = _centred_levels(fit.study.coding)
     measure = partial(_zero_centred, fit.study.coding, levels.to_numpy())
     return _table(fit, measure, levels.index, by, intervals)
-
-# %% ../../nbs/conjoint/04_partworths.ipynb #afd5d74a
-_TIE = 1e-6
-_TASKS_AT_ONCE = 256
-
-
-class Predictions(NamedTuple):
-    """Each row's `probability`; each task's `hit` and `log_loss`; who is `known`."""
-
-    probability: Floats
-    hit: Floats
-    log_loss: Floats
-    known: Bools
-
-# %% ../../nbs/conjoint/04_partworths.ipynb #c14313e5
-def _pieces(
-    fit: ConjointFit, data: Study, place: Ints
-) -> Iterator[tuple[Ints, Floats]]:
-    """The row offsets of a few of one person's tasks, and that person's draws."""
-    own = fit.draws_for_known()
-    strangers = fit.draws_for_new(data) if (place < 0).any() else own
-    for person, (start, stop) in enumerate(pairwise(data.person_start)):
-        pool, at = (strangers, person) if place[person] < 0 else (own, place[person])
-        draws = pool[:, at % pool.shape[1]].astype(float)
-        for first in range(start, stop, _TASKS_AT_ONCE):
-            yield data.task_start[first : min(first + _TASKS_AT_ONCE, stop) + 1], draws
-
-
-def predictions(fit: ConjointFit, data: Study) -> Predictions:
-    """How well a fit predicts each task of `data`."""
-    if not hasattr(data, "recode"):
-        raise DataError("Pass a Study, from `read` or `split`, as the data to predict.")
-    data = data.recode(fit.study.coding)
-    place = fit.study.respondents.astype(str).get_indexer(data.respondents.astype(str))
-    probability, merit = np.empty((2, len(data.profiles)))
-    for edges, draws in _pieces(fit, data, place):
-        rows = slice(edges[0], edges[-1])
-        utility = data.design[rows] @ draws.T
-        probability[rows] = choice_probabilities(utility, edges - edges[0]).mean(axis=1)
-        merit[rows] = utility.mean(axis=1)
-    task, known = owners(data.task_start), place[data.owner] >= 0
-    merit = np.where(known[task], merit, probability)
-    best = merit >= np.maximum.reduceat(merit, data.task_start[:-1])[task] - _TIE
-    hit = best[data.chosen_rows] / np.bincount(task, best)
-    log_loss = -np.log(np.maximum(probability[data.chosen_rows], 1e-300))
-    return Predictions(probability, hit, log_loss, known)
 
 # %% ../../nbs/conjoint/04_partworths.ipynb #b01f4bda
 def _liking(fit: ConjointFit, attribute: Attribute, worths: pd.DataFrame) -> str:

@@ -359,10 +359,8 @@ def _answered(
     kept, notes = _usable(tasks, chosen, choice, rowless is not None)
     if none is None and is_none.any():
         notes.append("The empty row in each task was read as the none option.")
-    elif none is None and (chosen == SKIPPED).any():
-        notes.append(
-            "If a task with no flag set means 'none of these', pass none=True."
-        )
+    elif none is None and not tasks.table.blank(choice)[(chosen < 0)[tasks.task]].all():
+        notes.append("If a task of zeros means 'none of these', pass none=True.")
     return tasks.take(kept), is_none[kept[tasks.task]], chosen[kept], notes
 
 
