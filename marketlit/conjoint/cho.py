@@ -83,7 +83,7 @@ def _parse_cho(text: str) -> tuple[pd.DataFrame, Ints, Ints, bool]:
         if none > 1:
             raise lines.refuse("marks a dual response: use read_sawtooth for those")
         if len(shapes) > 1:
-            raise lines.refuse("changes the number of attributes or the none option")
+            raise lines.refuse("changes the attributes or the none option")
         at, values = lines.number, lines.words(extras, "the extras") if extras else []
         named = {f"extra {n + 1}": value for n, value in enumerate(values)}
         people[at] = {"respondent": lines.respondent, **named}
