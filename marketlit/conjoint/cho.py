@@ -79,7 +79,7 @@ def _parse_cho(text: str) -> tuple[pd.DataFrame, Ints, Ints, bool]:
         extras, attributes, _, none = header = lines.whole(rest)
         shapes.add((attributes, none))
         if none > 1:
-            raise lines.refuse("marks a dual response: use read_sawtooth for those")
+            raise lines.refuse("marks a dual response: use read_sawtooth")
         if len(shapes) > 1:
             raise lines.refuse("changes the attributes or the none option")
         at, values = lines.number, lines.words(extras, "the extras") if extras else []
