@@ -71,7 +71,7 @@ def _cho_tasks(lines: _Lines, header: list[int]) -> Iterator[list[list[int]]]:
 
 
 def _parse_cho(text: str) -> tuple[pd.DataFrame, Ints, Ints, bool]:
-    """The respondents, their numbers of rows, the rows, and whether none was offered."""
+    """The respondents, their numbers of rows, the rows, and the none flag."""
     lines, people, counts, rows, shapes = _Lines(text), {}, [], [], set()
     while lines.lines:
         lines.respondent = ""
