@@ -216,13 +216,13 @@ def read_matrix(
 
 # %% ../../nbs/piles/02_readers.ipynb #1cd4d6b9
 def _holds_flags(table: Table, column: Hashable) -> bool:
-    """Whether a column could be a card: empty, or mostly 0 and 1 or their like."""
+    """Whether a column could be a card: its cells are mostly 0 and 1 or their like."""
     if table.select([column]).cells.dtypes.iloc[0].kind == "b":
         return True
     counts = table.select([column]).cells.iloc[:, 0].value_counts()
     texts = pd.Index([clean(cell) for cell in counts.index], dtype=str)
     flags = texts.str.fullmatch(r"[01]([.,]0+)?|true|false|yes|no|[yntfx]", case=False)
-    return bool(2 * counts[flags].sum() >= counts[texts != ""].sum())
+    return bool(2 * counts[flags].sum() >= max(counts[texts != ""].sum(), 1))
 
 
 def _card_columns(table: Table, cards: list[Any]) -> tuple[Bools, Bools]:
