@@ -43,9 +43,10 @@ def _each_pile(fitted: SummaryPiles, table: pd.DataFrame) -> list[str]:
         text = f"Pile {number}, used by {row['people']:.0%} of people, holds {cards}."
         if row.get("labels"):
             text += f" They call it: {row['labels']}."
-        if row.get("tied"):
-            tied = rates.columns[rates.loc[number] == 0.5]
-            text += f" They split evenly over {_cards(tied)}."
+        if len(close := rates.columns[rates.loc[number].between(0.4, 0.6)]):
+            text += f" They are divided over {_cards(close)}."
+        if row["exact"] == 0:
+            text += " It is a compromise: nobody made exactly this pile."
         sentences.append(text)
     return sentences
 

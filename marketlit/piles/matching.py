@@ -56,6 +56,7 @@ def match(starts: Ints, state: State) -> None:
                 if first[p] < 0:
                     _seat(state, p)
             for k in range(len(sitter)):
-                if (p := sitter[k]) >= 0:
+                p = sitter[k]
+                if p >= 0:
                     first[p] = state.keys[k, p]
                     state.second[p] = max(state.second[p], first[p])

@@ -135,7 +135,8 @@ def _advance(
     tally, piles = search.tally, len(state.summary)
     zero = piles - piles  # a variable: numba compiles a callee anew for a constant
     for _ in range(steps):
-        if (k := tally[PLACED]) < piles:
+        k = tally[PLACED]
+        if k < piles:
             if k < tally[GIVEN]:
                 measure(data, state, k)
             else:
