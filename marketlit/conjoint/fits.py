@@ -285,8 +285,8 @@ def _liking(fit: ConjointFit, attribute: Attribute, worths: pd.DataFrame) -> str
         best = mean.idxmax()
         tops = worths.ge(worths.max(axis=1), axis=0) & (worths[[best]] > 0).to_numpy()
         agree = _averages(fit, tops)[best]
-        lead = f"For {name}, {best} is liked most on average and {mean.idxmin()} least"
-        rest = f"; {agree:.0%} put {best} first"
+        lead = f"For {name}, '{best}' is liked most on average, '{mean.idxmin()}' least"
+        rest = f"; {agree:.0%} put '{best}' first"
     return lead + (rest if np.ptp(worths.to_numpy(), axis=0).any() else "") + "."
 
 
@@ -354,5 +354,5 @@ def _plot(fit: ConjointFit, by: Segments | None) -> Figure:
     for axes in (left, right):
         axes.invert_yaxis()
     if by is not None:
-        left.legend()
+        figure.legend(*left.get_legend_handles_labels(), loc="outside right upper")
     return figure
