@@ -40,7 +40,7 @@ def new_population(prior: Prior) -> Population:
     return Population(prior.centre.copy(), covariance, np.linalg.inv(covariance))
 
 # %% ../../nbs/core/07_population.ipynb #5f739cb0
-@kernel(fast=True)
+@kernel(fast=True, allocates=False, internal=True)
 def _regress(
     prior: Prior, people: Floats, covariates: Floats, root: Floats, fitted: Floats
 ) -> None:
@@ -66,7 +66,7 @@ def _regress(
 _BLOCK = 256
 
 
-@kernel(fast=True)
+@kernel(fast=True, internal=True)
 def _scatter(
     prior: Prior, people: Floats, covariates: Floats, fitted: Floats, out: Floats
 ) -> None:
@@ -96,34 +96,71 @@ def _scatter(
                 out[a, b] += total
 
 # %% ../../nbs/core/07_population.ipynb #d2826e3e
-@kernel(fast=True)
-def draw_population(
-    rng: np.random.Generator,
-    prior: Prior,
-    people: Floats,
-    covariates: Floats,
-    population: Population,
-) -> None:
-    """Overwrite `population` with a draw from equation (3)."""
-    (size, n_people), n_covariates = people.shape, len(covariates)
-    root, fitted = (
-        np.empty((n_covariates, n_covariates)),
-        np.empty((size, n_covariates)),
+@kernel(allocates=False, internal=True)
+def _next_chi(
+    rng: np.random.Generator, now: float, degrees: float, alpha: float
+) -> float:
+    """A chi variable: fresh if `alpha` is zero, and otherwise reflected from `now`."""
+    if alpha == 0:
+        return math.sqrt(2 * rng.standard_gamma(degrees / 2))
+    old, mode = now ** (2 / 3), (degrees - 2 / 3) ** (1 / 3)
+    noise = math.sqrt((1 - alpha * alpha) / (4.5 * mode)) * rng.standard_normal()
+    new = mode - alpha * (old - mode) + noise
+    gain = (1.5 * degrees - 1) * math.log(new / old) if new > 0 else -math.inf
+    gain += (
+        2.25 * mode * ((new - mode) ** 2 - (old - mode) ** 2) - (new**3 - old**3) / 2
     )
-    r, q, t = np.empty((size, size)), np.empty((size, size)), np.empty((size, size))
-    noise = np.empty((size, n_covariates))
-    _regress(prior, people, covariates, root, fitted)
-    _scatter(prior, people, covariates, fitted, r)
-    cholesky(r, r)
-    for a in range(size):  # q holds the transpose of T, and then of Q
-        for b in range(size):
-            t[a, b] = q[b, a] = rng.standard_normal() if b < a else 0.0
-        half_degrees = (prior.degrees + n_people - a) / 2
-        t[a, a] = q[a, a] = math.sqrt(2 * rng.standard_gamma(half_degrees))
-        for c in range(n_covariates):
-            noise[a, c] = rng.standard_normal()
-        solve_upper(root, noise[a])
+    return new * math.sqrt(new) if math.log(rng.random()) < gain else now
+
+# %% ../../nbs/core/07_population.ipynb #b9512ecb
+@kernel(fast=True, allocates=False, internal=True)
+def _recover(
+    population: Population,
+    fitted: Floats,
+    r: Floats,
+    q: Floats,
+    t: Floats,
+    noise: Floats,
+) -> None:
+    """Write the T and the noise behind `population`, given L in `r`. Spoils `q`."""
+    size, n_covariates = fitted.shape
     for a in range(size):
+        for b in range(size):
+            q[a, b] = 0.0
+        for k in range(a, size):
+            for b in range(size):
+                q[a, b] += r[k, a] * population.precision[k, b]
+        for b in range(a + 1):
+            total = 0.0
+            for k in range(b, size):
+                total += q[a, k] * r[k, b]
+            t[a, b] = total
+    cholesky(t, t)
+    for c in range(n_covariates):
+        for a in range(size):
+            q[0, a] = population.effects[c, a] - fitted[a, c]
+        solve_lower(r, q[0])
+        for a in range(size):
+            total = 0.0
+            for k in range(a, size):
+                total += t[k, a] * q[0, k]
+            noise[a, c] = total
+
+# %% ../../nbs/core/07_population.ipynb #67227853
+@kernel(fast=True, allocates=False, internal=True)
+def _assemble(
+    population: Population,
+    fitted: Floats,
+    r: Floats,
+    q: Floats,
+    t: Floats,
+    noise: Floats,
+) -> None:
+    """The inverse of `_recover`. Leaves R in `r`, and the transpose of Q in `q`."""
+    size, n_covariates = fitted.shape
+    for a in range(size):
+        for b in range(size):
+            q[a, b] = t[b, a]
         solve_upper(r, q[a])
     for a in range(size):
         solve_lower(t, r[a])
@@ -135,9 +172,41 @@ def draw_population(
             population.covariance[a, b] = population.covariance[b, a] = covariance
             population.precision[a, b] = population.precision[b, a] = precision
         for c in range(n_covariates):
-            population.effects[c, a] = fitted[a, c]
+            total = fitted[a, c]
             for k in range(size):
-                population.effects[c, a] += r[a, k] * noise[k, c]
+                total += r[a, k] * noise[k, c]
+            population.effects[c, a] = total
+
+# %% ../../nbs/core/07_population.ipynb #f130d90a
+@kernel(fast=True)
+def draw_population(
+    rng: np.random.Generator,
+    prior: Prior,
+    people: Floats,
+    covariates: Floats,
+    population: Population,
+    alpha: float = 0.0,
+) -> None:
+    """Overwrite `population` with a draw from equation (3), over-relaxed by `alpha`."""
+    (size, n_people), count = people.shape, len(covariates)
+    root, fresh = np.empty((count, count)), np.empty((1, count))
+    fitted, noise = np.empty((size, count)), np.empty((size, count))
+    r, q, t = np.empty((size, size)), np.empty((size, size)), np.empty((size, size))
+    _regress(prior, people, covariates, root, fitted)
+    _scatter(prior, people, covariates, fitted, r)
+    cholesky(r, r)
+    _recover(population, fitted, r, q, t, noise)
+    renew = math.sqrt(1 - alpha * alpha)
+    for a in range(size):
+        t[a, a] = _next_chi(rng, t[a, a], prior.degrees + n_people - a, alpha)
+        for b in range(a):
+            t[a, b] = renew * rng.standard_normal() - alpha * t[a, b]
+        for c in range(count):
+            fresh[0, c] = rng.standard_normal()
+        solve_upper(root, fresh[0])
+        for c in range(count):
+            noise[a, c] = renew * fresh[0, c] - alpha * noise[a, c]
+    _assemble(population, fitted, r, q, t, noise)
 
 # %% ../../nbs/core/07_population.ipynb #d81a665d
 @kernel(fast=True)
