@@ -5,18 +5,19 @@
 # %% ../../nbs/conjoint/21_elimination.ipynb #00921f4a
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from .coding import Attribute, Coding
 from .margins import Machine, new_machine, set_cost, solve
+from .study import Study
 from ..core.jit import Bools, Floats, Ints, kernel
 
 # %% auto #0
-__all__ = ['Features', 'features_of', 'eliminate', 'in_use', 'shrinkage_ends']
+__all__ = ['Features', 'stand_ins', 'features_of', 'eliminate', 'in_use', 'shrinkage_ends']
 
 # %% ../../nbs/conjoint/21_elimination.ipynb #aa1bc833
 class Features(NamedTuple):
@@ -24,6 +25,7 @@ class Features(NamedTuple):
 
     lift: Floats  # (K, P) the matrix B
     start: Ints  # (G + 1) each group's first feature. None, if any, lies past the end
+    names: tuple[str, ...]  # (G)
 
 
 def _lift(attribute: Attribute) -> Floats:
@@ -34,18 +36,42 @@ def _lift(attribute: Attribute) -> Floats:
         return np.array([[0.5]])
     return np.linalg.pinv(attribute.contrasts)
 
+# %% ../../nbs/conjoint/21_elimination.ipynb #00daac44
+def stand_ins(study: Study) -> list[int]:
+    """The positions of the 0/1 attributes that act as the none constant."""
+    coding = study.coding
+    if not coding.none_absorbed:
+        return []
+    flags = [a for a, x in enumerate(coding.attributes) if x.levels is None]
+    shown = np.nan_to_num(study.profiles[~study.is_none][:, flags])
+    mix = np.linalg.lstsq(shown, np.ones(len(shown)))[0]
+    members = np.isclose(mix, 1)
+    whole = np.allclose(shown[:, members].sum(axis=1), 1)
+    return [a for a, member in zip(flags, members, strict=True) if member and whole]
 
-def features_of(coding: Coding) -> Features:
-    """Features that treat all levels, and all units, alike."""
+
+def features_of(coding: Coding, merged: Sequence[int] = ()) -> Features:
+    """Features that treat all levels and units alike. `merged`: see `stand_ins`."""
+    place = np.eye(len(coding.columns))
     blocks = [_lift(attribute) for attribute in coding.attributes]
     blocks += [
         np.kron(_lift(coding[a]), _lift(coding[b])) for a, b in coding.interactions
     ]
-    lift = block_diag(*blocks)
-    if coding.none_row.any():
-        lift = block_diag(lift, [[1.0]])
-        lift[-1] += coding.middle @ lift
-    return Features(lift, np.cumsum([0, *(block.shape[1] for block in blocks)]))
+    groups = [
+        (coding.groups[g], place[:, coding.column_groups == g] @ block)
+        for g, block in enumerate(blocks)
+        if g not in merged
+    ]
+    dummies = place[:, np.isin(coding.column_groups, merged)]
+    if len(merged) > 1:
+        levels = tuple(coding.names[a] for a in merged)
+        whole = Attribute(" / ".join(levels), levels)
+        groups.insert(0, (whole.name, dummies @ whole.contrasts @ _lift(whole)))
+    lift = np.hstack([block for _, block in groups])
+    if (none := coding.none_row - dummies.sum(axis=1)).any():
+        lift = np.column_stack([lift + np.outer(none, coding.middle @ lift), none])
+    start = np.cumsum([0, *(block.shape[1] for _, block in groups)])
+    return Features(lift, start, tuple(name for name, _ in groups))
 
 # %% ../../nbs/conjoint/21_elimination.ipynb #54eee2e9
 _TIE = 1e-6

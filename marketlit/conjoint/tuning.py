@@ -16,6 +16,7 @@ from marketlit.conjoint.elimination import (
     features_of,
     in_use,
     shrinkage_ends,
+    stand_ins,
 )
 from .study import Study, owners
 from ..core.jit import Bools, Floats, Ints
@@ -45,7 +46,8 @@ class Comparisons(NamedTuple):
 
 def comparisons_of(study: Study) -> Comparisons:
     """What the SVM needs of a study."""
-    features, differences = features_of(study.coding), study.differences()
+    features = features_of(study.coding, stand_ins(study))
+    differences = study.differences()
     term = owners(differences.term_start)
     task = differences.task[term]
     person = study.owner[task]
