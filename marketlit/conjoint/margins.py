@@ -55,10 +55,10 @@ def new_machine(differences: Floats, sparse: bool) -> Machine:
         slack[r], side[r] = 1.0 + 1e-10 * np.sin(r * r), 1
         for k in range(K):
             rows[r, k] = columns[k, r] = differences[r - K, k]
-    problem = rows, columns, 1e-5 if sparse else 1.0, low, high
+    ridge = 1e-5 if sparse else 1.0
     place = np.zeros(K), slack, side, held, basis, np.zeros(K)
     workspace = np.zeros(K), np.zeros(n), np.zeros(n), np.zeros(n, np.int64)
-    return Machine(*problem, *place, *workspace)
+    return Machine(rows, columns, ridge, low, high, *place, *workspace)
 
 # %% ../../nbs/conjoint/20_margins.ipynb #c4ec4d3c
 @kernel(fast=True, inline=True, allocates=False, internal=True)
@@ -98,10 +98,10 @@ def _aim(m: Machine) -> float:
             push = _dot(m.basis, f, m.force)
             _add(m.direction, push, m.basis, f)
             slope += push * push
-    slope = np.sqrt(slope)
+    length: float = np.sqrt(slope)
     for k in range(K):
-        m.direction[k] /= slope + 1e-300
-    return slope
+        m.direction[k] /= length + 1e-300
+    return length
 
 # %% ../../nbs/conjoint/20_margins.ipynb #09d88276
 @kernel(fast=True, allocates=False, internal=True)

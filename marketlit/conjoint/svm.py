@@ -236,8 +236,8 @@ def _use_in_words(fit: SVMFit) -> str:
     return (
         f"The fit keeps {share.sum():.1f} of {len(share)} attributes for the average "
         f"respondent: {share.idxmax()} for {share.max():.0%} of people, down to "
-        f"{share.idxmin()} for {share.min():.0%}. These shares move with the settings, "
-        "so read them as a ranking."
+        f"{share.idxmin()} for {share.min():.0%}. Noise keeps attributes too, so read "
+        "these shares as a ranking, not as counts of people who care."
     )
 
 
@@ -292,8 +292,8 @@ def svm_trial(
     }
     sentence = (
         f"Validated hit rate {tried['hit_rate'].iloc[0]:.1%}, against "
-        f"{fit.tuning['hit_rate'].max():.1%} at the best setting. The average respondent "
-        f"uses {table['used by (%)'].sum() / 100:.1f} attributes."
+        f"{fit.tuning['hit_rate'].max():.1%} at the best setting. The average "
+        f"respondent uses {table['used by (%)'].sum() / 100:.1f} attributes."
     )
     return sentence, pd.DataFrame(table)
 
