@@ -19,7 +19,7 @@ from .process import Rules, Shopper, fill_basket
 from .tariffs import MAX_UNITS
 
 # %% auto #0
-__all__ = ['Baskets', 'draw_errors', 'tariff_rows', 'checked_people', 'shop', 'compensation']
+__all__ = ['Baskets', 'draw_errors', 'tariff_rows', 'checked_people', 'shop']
 
 # %% ../../nbs/demand/04_baskets.ipynb #d68f09f2
 @kernel(allocates=False, internal=True)
@@ -188,31 +188,3 @@ def shop(
         for at in range(0, len(wanted), step):
             _shop(*fixed, people[d], wanted[at : at + step], *arrays, utility[d], work)
     return Baskets(quantity, utility)
-
-# %% ../../nbs/demand/04_baskets.ipynb #6caa6c32
-def compensation(
-    model: Model, people: Floats, before: Panel, after: Panel, errors: Floats
-) -> Floats:
-    """The money, draws x trips, that makes `after` as good as `before`.
-
-    It is positive where the change hurts the household.
-    """
-    if model.kind == "poisson":
-        raise DataError(
-            "The Poisson model has no utility, so it cannot value a change."
-        )
-    goal = shop(model, people, before, errors).utility
-    gap = goal - shop(model, people, after, errors).utility
-    if model.kind == "linear":
-        return np.asarray(gap * model.money_unit)
-    unit = model.rules(after).money_unit
-    wealth = np.exp(people[:, after.owner, model.layout.budget].astype(float)) + unit
-    # Search for the log of the factor by which wealth must grow: between 0 and gap.
-    gap[np.abs(gap) < 1e-12] = np.nan
-    rise, width = gap / 2, np.abs(gap) / 4
-    for _ in range(10 + int(np.log2(1 + np.nan_to_num(width).max()))):
-        extra = wealth * np.expm1(np.minimum(rise, 500))
-        enough = shop(model, people, after, errors, extra).utility >= goal
-        rise += np.where(enough, -width, width)
-        width /= 2
-    return np.asarray(np.nan_to_num(wealth * np.expm1(rise)))

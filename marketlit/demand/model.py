@@ -137,13 +137,18 @@ class Model:
         return f"{self.kind.capitalize()} model: {', '.join(self.parameters)}"
 
 # %% ../../nbs/demand/03_model.ipynb #c4efac5d
+@kernel(inline=True, allocates=False, internal=True)
+def _limit(logarithm: float) -> float:
+    return 0.0 + float(np.float32(math.exp(logarithm)))
+
+
 @kernel(inline=True, allocates=False)
 def shopper_of(layout: Layout, theta: Floats) -> Shopper:
     """A household's parameters on their natural scales."""
     return Shopper(
         math.exp(theta[layout.gamma]) if layout.gamma >= 0 else 1.0,
-        math.exp(theta[layout.budget]) if layout.budget >= 0 else 1e30,
-        math.exp(theta[layout.space]) if layout.space >= 0 else math.inf,
+        _limit(theta[layout.budget]) if layout.budget >= 0 else 1e14,
+        _limit(theta[layout.space]) if layout.space >= 0 else math.inf,
         math.exp(theta[layout.kappa]) if layout.kappa >= 0 else 0.0,
         math.exp(theta[layout.sigma]) if layout.sigma >= 0 else 1.0,
         1 / (1 + math.exp(-theta[layout.attention])) if layout.attention >= 0 else 1.0,

@@ -22,7 +22,7 @@ from .panel import Panel
 from .tariffs import Rule
 
 # %% auto #0
-__all__ = ['MAX_SIMULATED_OFFERS', 'Truth', 'simulate']
+__all__ = ['MAX_SIMULATED_OFFERS', 'Truth', 'simulate', 'one_household']
 
 # %% ../../nbs/demand/05_simulation.ipynb #4282faf6
 MAX_SIMULATED_OFFERS = 50_000_000
@@ -194,3 +194,13 @@ def simulate(
     bought = shop(specified, people[None], panel, draw_errors(rng, 1, panel)).quantity
     quantity: Any = bought[0] if model == "continuous" else bought[0].astype(np.int64)
     return replace(panel, quantity=quantity), Truth(specified, people, mean, covariance)
+
+# %% ../../nbs/demand/05_simulation.ipynb #be872fe9
+def one_household(baskets: ArrayLike, price: ArrayLike, **fields: Any) -> Panel:
+    """A panel of one household that buys each of `baskets`, always at `price`."""
+    quantity = np.array(baskets)
+    shelves = _shelves(
+        np.random.default_rng(0), 1, len(quantity), quantity.shape[1], (1, 1)
+    )
+    price = np.broadcast_to(np.array(price, float), quantity.shape).copy()
+    return replace(shelves, quantity=quantity, price=price, **fields)
