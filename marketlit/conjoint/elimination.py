@@ -160,7 +160,12 @@ def eliminate(
     """
     weights = np.zeros((len(start) - 1, len(costs), len(thresholds), rows.shape[1]))
     for (first, end), out in zip(pairwise(start.tolist()), weights, strict=True):
-        _paths(rows[first:end], features.start, sparse, costs, thresholds, out)
+        own = rows[first:end]
+        # A very large problem takes one cost a call, so that it can be interrupted.
+        step = len(costs) if own.size < 10_000 else 1
+        for c in range(0, len(costs), step):
+            some = slice(c, c + step)
+            _paths(own, features.start, sparse, costs[some], thresholds, out[some])
     return weights
 
 
