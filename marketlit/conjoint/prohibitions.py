@@ -29,7 +29,7 @@ MAX_PROHIBITIONS = 500
 
 
 def _attribute(name: str, given: Any) -> Attribute:
-    if isinstance(given, int | np.integer):
+    if not isinstance(given, str) and not pd.api.types.is_list_like(given):
         given = range(
             1, whole_number(f"The levels of {name!r}", given, 2, MAX_LEVELS) + 1
         )
@@ -94,8 +94,10 @@ def rules_of(coding: Coding, prohibitions: Any, tasks: int, concepts: int) -> Ru
                 f'A prohibition is like {{"brand": "A", "price": 6}}, not {ban!r}.'
             )
         for name, given in ban.items():
-            alone, a = Coding((coding[name],)), coding.names.index(name)
+            alone, a = Coding((coding[str(name)],)), coding.names.index(str(name))
             labels = list(given) if pd.api.types.is_list_like(given) else [given]
+            if not labels:
+                raise DataError(f"A prohibition lists no level of {name!r}.")
             row[first[a] : first[a + 1]] = False
             row[first[a] + tested_levels(alone, pd.DataFrame({name: labels}))] = True
     restricted = np.logical_or.reduceat(~banned.all(axis=0), first[:-1])
