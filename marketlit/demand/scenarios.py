@@ -16,7 +16,6 @@ from ..core.display import interval
 from ..core.errors import DataError, whole_number
 from ..core.jit import Floats
 from ..core.parallel import Seed, parallel_map
-from .baskets import shop
 from .panel import Panel
 from marketlit.demand.shelves import (
     DRAWS,
@@ -79,14 +78,13 @@ def scenario(
 # %% ../../nbs/demand/22_scenarios.ipynb #644cf279
 def _owed(simulator: Simulator, before: Panel, after: Panel, batch: slice) -> Floats:
     """Solve equation (2) for a batch of draws, and total it over 100 trips."""
-    model, each = simulator.model, simulator.each
-    people, errors = simulator.people[batch], simulator.errors(batch)
+    model, each, people = simulator.model, simulator.each, simulator.people[batch]
 
-    def utility(visits: Panel, extra: Floats | float = 0.0) -> Floats:
-        attained = shop(model, people, visits, errors, extra).utility
+    def utility(shelf: Panel, extra: Floats | float = 0.0) -> Floats:
+        attained = simulator.shop_all(shelf, batch, extra).utility
         return np.asarray(attained.reshape(len(people), -1, each).mean(axis=2))
 
-    start, weight = utility(after), simulator.weight[::each] * each
+    start, weight = utility(after), simulator.weight * each
     gap = utility(before) - start
     if model.kind == "linear":
         return np.asarray(gap * model.money_unit @ weight)
@@ -128,8 +126,6 @@ def compensating_variation(
         fit, shelf, draws, max(whole_number("trips", trips), enough), seed
     )
     new = changed(simulator.shelf, prices, tariffs, delist, promote)
-    owed = partial(
-        _owed, simulator, simulator.visits(simulator.shelf), simulator.visits(new)
-    )
+    owed = partial(_owed, simulator, simulator.shelf, new)
     money = np.concatenate(parallel_map(owed, simulator.batches))
     return pd.Series(interval(money), ["mean", "lower", "upper"], name="per 100 trips")

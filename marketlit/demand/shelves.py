@@ -5,7 +5,7 @@
 # %% ../../nbs/demand/21_shelves.ipynb #c59b57da
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -18,7 +18,7 @@ from ..core.errors import DataError, listing, one_of, whole_number
 from ..core.jit import Floats, Ints
 from ..core.parallel import Seed, parallel_map, resolve_seed
 from ..core.tables import read_table
-from .baskets import shop
+from .baskets import Baskets, shop, tariff_rows
 from .features import encode
 from .model import Model
 from .panel import Panel
@@ -26,7 +26,7 @@ from .tariffs import Rule
 
 # %% auto #0
 __all__ = ['DRAWS', 'TRIPS', 'MAX_DECISION_DRAWS', 'MAX_SIMULATED_TRIPS', 'MEASURES', 'Fitted', 'some_draws', 'usual_shelf',
-           'amounts', 'changed', 'Simulator', 'rows_of']
+           'amounts', 'changed', 'tastes', 'visits', 'Simulator', 'rows_of']
 
 # %% ../../nbs/demand/21_shelves.ipynb #80b3ba3d
 class Fitted(Protocol):
@@ -151,17 +151,57 @@ def changed(
     return replace(shelf, price=price, features=features).with_tariffs(tariffs or {})
 
 # %% ../../nbs/demand/21_shelves.ipynb #285bf725
-DRAWS, TRIPS = 100, 20_000
-MAX_DECISION_DRAWS, MAX_SIMULATED_TRIPS = 5_000, 300_000
-MEASURES = ("units", "buyers", "revenue")
-
-
 def _error_blocks(rng: np.random.Generator, length: int, width: int) -> Floats:
     from scipy.special import ndtri
     from scipy.stats import qmc
 
     points = qmc.Sobol(width, seed=rng).random(max(2**16, 4 * length))
     return np.asarray(ndtri(points + 2.0**-31).reshape(-1, length, width))
+
+# %% ../../nbs/demand/21_shelves.ipynb #781d6d2c
+def tastes(model: Model, people: Floats, shelf: Panel) -> Floats:
+    """ln psi of each product on the shelf; `people` has parameters on its last axis."""
+    layout, features = model.layout, model.design(shelf)[0]
+    taste = people[..., layout.features :][..., : features.shape[1]] @ features.T
+    taste[..., : layout.constants] += people[..., : layout.constants]
+    return np.asarray(taste)
+
+
+def _least_errors(model: Model, people: Floats, shelf: Panel) -> Floats:
+    """The right side of (3): draws x households x 1 x products."""
+    layout, people = model.layout, people[:, :, None]
+    if model.kind == "poisson":
+        return np.full((1, 1, 1, len(shelf.products)), -np.inf)
+    bill = shelf.price[0] * shelf.schedules[tariff_rows(shelf)[0], 1]
+    budget = np.exp(people[..., [layout.budget]]) if layout.budget >= 0 else 0
+    sigma = np.exp(people[..., [layout.sigma]]) if layout.sigma >= 0 else 1
+    least = np.log(bill / (budget + model.money_unit)) - tastes(model, people, shelf)
+    least[..., list(model.complements)] = -np.inf
+    return np.asarray(least / sigma)
+
+
+def _tempted(errors: Floats, least: Floats, products: Iterable[int]) -> Ints:
+    """The positions of the trips on which any of these products passes the test."""
+    passes = np.zeros(errors.shape[:-1], dtype=bool)
+    for j in products:
+        passes |= errors[..., j] > least[..., j]
+    return np.flatnonzero(passes)
+
+# %% ../../nbs/demand/21_shelves.ipynb #084952d6
+DRAWS, TRIPS = 100, 20_000
+MAX_DECISION_DRAWS, MAX_SIMULATED_TRIPS = 5_000, 300_000
+MEASURES = ("units", "buyers", "revenue")
+
+
+def visits(shelf: Panel, counts: Ints) -> Panel:
+    """A panel in which household i meets this shelf `counts[i]` times."""
+    start, names = (
+        np.append(0, np.cumsum(counts)),
+        ["quantity", "price", "features", "tariff"],
+    )
+    rows = {name: getattr(shelf, name).repeat(start[-1], axis=0) for name in names}
+    households, trips = pd.RangeIndex(len(counts)), pd.RangeIndex(start[-1])
+    return replace(shelf, households=households, trips=trips, trip_start=start, **rows)
 
 
 class Simulator:
@@ -182,48 +222,76 @@ class Simulator:
         self.people = fit.people[some_draws(fit, draws)].astype(float)
         made = np.diff(fit.panel.trip_start)
         self.each = 2 ** max(0, (trips // len(made)).bit_length() - 1)
-        self.weight = np.repeat(100 * made / made.sum() / self.each, self.each)
+        self.weight = 100 * made / made.sum() / self.each  # of one trip, by household
         rng = np.random.default_rng(resolve_seed(seed))
         self._blocks = _error_blocks(rng, self.each, len(self.shelf.products) + 1)
         self._dealt = rng.integers(len(self._blocks), size=(draws, len(made)))
-        step = max(1, 100_000 // len(self.weight))
+        step = max(1, 100_000 // (len(made) * self.each))
         self.batches = [slice(d, d + step) for d in range(0, draws, step)]
 
     def errors(self, batch: slice) -> Floats:
-        """The errors of a batch of draws, the same on every call."""
-        dealt = self._blocks[self._dealt[batch]]
-        return dealt.reshape(len(dealt), len(self.weight), -1)
+        """Draws x households x `each` x (products + 1), the same on every call."""
+        return self._blocks[self._dealt[batch]]
 
-    def visits(self, shelf: Panel) -> Panel:
-        """A panel in which every household meets this shelf `each` times."""
-        count, households = len(self.weight), self.people.shape[1]
-        names = ["quantity", "price", "features", "tariff"]
-        return replace(
-            shelf,
-            households=pd.RangeIndex(households),
-            trips=pd.RangeIndex(count),
-            trip_start=np.arange(households + 1) * self.each,
-            **{name: getattr(shelf, name).repeat(count, axis=0) for name in names},
-        )
+    def shop_all(
+        self, shelf: Panel, batch: slice, extra: Floats | float = 0.0
+    ) -> Baskets:
+        """Every simulated trip of a batch of draws, with none skipped."""
+        people, errors = self.people[batch], self.errors(batch)
+        panel = visits(shelf, np.full(people.shape[1], self.each))
+        errors = errors.reshape(len(people), len(panel.trips), -1)
+        return shop(self.model, people, panel, errors, extra)
 
     def sales(self, shelves: Sequence[Panel]) -> Floats:
         """Sales in 100 trips: measures x shelves x draws x (products, then all)."""
-        jobs = (partial(_batch_sales, self, self.visits(shelf)) for shelf in shelves)
-        sold = [np.hstack(parallel_map(job, self.batches)) for job in jobs]
-        return np.stack(sold, axis=1)
+        sold = parallel_map(partial(_batch_sales, self, shelves), self.batches)
+        return np.concatenate(sold, axis=2).round(10) + 0.0
+
+# %% ../../nbs/demand/21_shelves.ipynb #b9f3d176
+def _totals(shelf: Panel, x: Floats, weights: Any) -> Floats:
+    """Equation (1) as measures x draws x (products, then all), from draws x trips."""
+    bought, ones = np.sign(x), np.ones((x.shape[1], 1))
+    units, revenue = weights @ x, weights @ x * np.nan_to_num(shelf.price, posinf=0)
+    if np.any(tariff_rows(shelf)):
+        revenue = weights @ shelf.cost(x.astype(np.int64))
+    overall = [units @ ones, weights @ np.sign(bought @ ones), revenue @ ones]
+    return np.dstack([[units, weights @ bought, revenue], overall])
 
 
-def _batch_sales(simulator: Simulator, visits: Panel, batch: slice) -> Floats:
-    """Equation (1) for each measure, draw and product."""
-    people, weight = simulator.people[batch], simulator.weight
-    x = shop(simulator.model, people, visits, simulator.errors(batch)).quantity
-    units, buyers = weight @ x, weight @ np.sign(x)
-    revenue = units * np.nan_to_num(visits.price[0], posinf=0)
-    if np.any(visits.tariff):
-        revenue = weight @ visits.cost(x.astype(np.int64))
-    anything = np.sign(x @ np.ones(x.shape[2])) @ weight
-    totals = np.stack([units.sum(axis=1), anything, revenue.sum(axis=1)])
-    return np.dstack([np.stack([units, buyers, revenue]), totals])
+def _batch_sales(
+    simulator: Simulator, shelves: Sequence[Panel], batch: slice
+) -> Floats:
+    from scipy.sparse import csr_array
+
+    model, usual = simulator.model, simulator.shelf
+    people, errors = simulator.people[batch], simulator.errors(batch)
+    draws, households, each, width = errors.shape
+
+    def send(shelf: Panel, trips: Ints) -> tuple[Floats, Any]:
+        """These trips' baskets, and their weights in each draw."""
+        who, everyone = trips // each, people.reshape(1, draws * households, -1)
+        panel = visits(shelf, np.bincount(who, minlength=draws * households))
+        x = shop(
+            model, everyone, panel, errors.reshape(1, -1, width)[:, trips]
+        ).quantity
+        starts = np.searchsorted(who, np.arange(draws + 1) * households)
+        entries = simulator.weight[who % households], np.arange(len(who)), starts
+        return x[0], csr_array(entries, shape=(draws, len(who)))
+
+    least = _least_errors(model, people, usual)
+    active = _tempted(errors, least, range(width - 1))
+    baskets = np.zeros((draws * households * each, width - 1))
+    baskets[active], weights = send(usual, active)
+    before, results = _totals(usual, baskets[active], weights), []
+    for shelf in shelves:
+        moved = (shelf.price != usual.price) | (shelf.tariff != usual.tariff)
+        moved |= np.any(np.array(shelf.features != usual.features), axis=2)
+        lower = np.minimum(least, _least_errors(model, people, shelf))
+        trips = _tempted(errors, lower, np.flatnonzero(moved))
+        x, weights = send(shelf, trips)
+        change = _totals(shelf, x, weights) - _totals(usual, baskets[trips], weights)
+        results.append(before + change)
+    return np.stack(results, axis=1)
 
 # %% ../../nbs/demand/21_shelves.ipynb #64a7f38d
 def rows_of(levels: Mapping[str, Any]) -> pd.MultiIndex:
