@@ -43,7 +43,14 @@ class _Replays:
         self.baskets = baskets.reshape(-1, run.each, baskets.shape[2])
 
     def purchases(self, household: int) -> list[int]:
-        return [*map(int, np.flatnonzero(self.baskets[household].any(axis=1)))]
+        """The household's trips with a purchase, the most varied first."""
+        kinds = np.count_nonzero(self.baskets[household], axis=1)
+        return [int(trip) for trip in np.argsort(-kinds, kind="stable") if kinds[trip]]
+
+    def buyers(self) -> list[int]:
+        """The households that bought, those with most purchases first."""
+        counts = np.count_nonzero(self.baskets, axis=(1, 2))
+        return [int(i) for i in np.argsort(-counts, kind="stable") if counts[i]]
 
     def path(self, household: int, trip: int) -> pd.DataFrame:
         model, shelf = self.simulator.model, self.simulator.shelf
@@ -84,20 +91,19 @@ def _draw_step(path: pd.DataFrame, products: pd.Index, step: int) -> Figure:
     gains.plot(path["gain"].iloc[1:], "o", color="0.8")
     gains.plot(path["gain"].iloc[1 : step + 1], "o-", color=COLOURS[1])
     left = f"Money left: {path['money_left'].iloc[step]:,.2f}"
-    gains.set(title=left, xlabel="Move", ylabel="Utility gained", ylim=(0, None))
-    gains.set_xlim(0, len(path))
+    gains.set(title=left, xlabel="Move", ylabel="Utility gained", xlim=(0, len(path)))
+    gains.set_ylim(0, 1.1 * path["gain"].max())
     for axes in (basket, gains):
         axes.locator_params(axis="x", integer=True, nbins=5)
     return figure
 
 
 def basket_widget(fit: Fitted, *, shelf: pd.DataFrame | None = None) -> Any:
-    """Step through simulated purchases of a sequential fit's households."""
+    """Step through simulated purchases of a sequential fit's 1,000 keenest buyers."""
     import ipywidgets as widgets
 
     replays = _Replays(fit, shelf)
-    buyers = np.flatnonzero(replays.baskets.any(axis=(1, 2)))[:1000]
-    if len(buyers) == 0:
+    if not (buyers := replays.buyers()[:1000]):
         raise DataError("No household bought from this shelf. Try lower prices.")
     who = widgets.Dropdown(options=[(str(fit.panel.households[i]), i) for i in buyers])
     trip, move = widgets.IntSlider(1, min=1), widgets.IntSlider(1)
