@@ -101,6 +101,8 @@ def test_every_way_of_giving_none_gives_the_same_study():
     assert_same(read(products, none=True), study)
     position = np.repeat(study.chosen + 1, 3)
     assert_same(read(products.assign(chosen=position), none=4), study)
+    zero_for_none = np.repeat((study.chosen + 1) % 4, 4)
+    assert_same(read(frame.assign(chosen=zero_for_none), none=0), study)
     assert "none=True" in read(products).notes[-1]
 
 
@@ -205,6 +207,10 @@ def test_not_applicable_is_told_from_missing():
     assert_same(read(frame.replace({"ride": {0: None}}), **options), study)
     with pytest.raises(DataError, match="'ride' is blank"):
         read(edited(frame, frame["ride"].idxmax(), "ride", None), **options)
+
+
+def test_a_misspelt_level_gets_a_note():
+    assert "misspelt: 'brand: Albq'" in read(edited(FRAME, 3, "brand", "Albq")).notes[0]
 
 
 def test_unequal_panels_split_and_score():

@@ -248,11 +248,15 @@ def _from_values(
 
 # %% ../../nbs/conjoint/08_answers.ipynb #1a55d3f7
 def answers(
-    tasks: Tasks, choice: str, alternative: str | None, rowless_none: Label | None
+    tasks: Tasks,
+    choice: str,
+    alternative: str | None = None,
+    none: Label | None = None,
+    is_none: Bools | None = None,
 ) -> Ints:
     """Each task's chosen position, or `SKIPPED`.
 
-    `rowless_none` is the answer that means none, where that option has no row.
+    `none` is the answer that means none, and `is_none` marks its rows if it has any.
     """
     codes, labels = tasks.table.labels(choice, blank=True, fold=True)
     flags = len(labels) <= _FLAG_SPELLINGS and all(map(_is_flag, labels))
@@ -260,8 +264,14 @@ def answers(
     if flags and alternative and constant:  # alternatives may be called 0 and 1
         flags = not set(labels) <= set(tasks.table.labels(alternative, fold=True)[1])
     if flags:
-        return _from_flags(tasks, choice, rowless_none is not None)
-    return _from_values(tasks, choice, alternative, rowless_none)
+        return _from_flags(tasks, choice, none is not None and is_none is None)
+    chosen = _from_values(tasks, choice, alternative, none)
+    if is_none is not None:
+        declined = is_none & (chosen == tasks.sizes)[tasks.task]
+        chosen[tasks.task[declined]] = tasks.position[declined]
+        ok = (chosen < tasks.sizes)[tasks.task]
+        tasks.require(ok, choice, "chose none, but has no row for it.")
+    return chosen
 
 # %% ../../nbs/conjoint/08_answers.ipynb #12f2a111
 def purchases(tasks: Tasks, dual: str, chosen: Ints) -> Ints:

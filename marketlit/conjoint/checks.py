@@ -136,11 +136,17 @@ def check_size(rows: int, parameters: int) -> None:
 
 def _extremes(study: Study) -> list[str]:
     linear = [a.name for a in study.coding.attributes if a.levels is None]
-    share = counts(study)["share"].drop(linear, level=0)
+    table = counts(study).drop(linear, level=0)
+    share, shown = table["share"], table["shown"]
+    rare = (shown <= 3) & (10 * shown < shown.groupby(level=0).transform("max"))
     names = np.array([f"{attribute}: {level}" for attribute, level in share.index])
     return [
-        f"{word} chosen when shown: {listing(names[hit])}."
-        for word, hit in (("Never", share == 0), ("Always", share == 1))
+        f"{what}: {listing(names[hit])}."
+        for what, hit in (
+            ("Hardly ever shown, so perhaps misspelt", rare),
+            ("Never chosen when shown", share == 0),
+            ("Always chosen when shown", share == 1),
+        )
         if hit.any()
     ]
 

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,16 +14,16 @@ import numpy as np
 import pandas as pd
 
 from .answers import SKIPPED
-from .coding import MAX_PARAMETERS, Label
+from .coding import MAX_LEVELS, Label
 from .reading import as_list, read
 from .study import Study
-from ..core.cells import clean
+from ..core.cells import clean, folded
 from ..core.errors import DataError, listing, nearest, one_of
 from ..core.jit import Ints
 from ..core.tables import Source, Table, read_table
 
 # %% auto #0
-__all__ = ['DECLINED', 'positions', 'one_row_each', 'finish', 'all_but', 'read_wide', 'read_qualtrics']
+__all__ = ['DECLINED', 'positions', 'one_row_each', 'finish', 'spelled', 'all_but', 'read_wide', 'read_qualtrics']
 
 # %% ../../nbs/conjoint/07_layouts.ipynb #93af58d5
 DECLINED = -2
@@ -92,11 +92,20 @@ def finish(
     return read(long, respondent=respondent, task=_TASK, choice=_CHOSEN, **options)
 
 
+def spelled(names: Any, known: Iterable[str]) -> list[str]:
+    """The user's names for attributes, as the file spells them."""
+    spelling = {folded(name): name for name in known}
+    return [
+        one_of("An attribute", spelling.get(folded(name), name), spelling.values())
+        for name in as_list(names)
+    ]
+
+
 def all_but(
     linear: Any, attributes: Sequence[str], options: dict[str, Any]
 ) -> list[str]:
     """The categorical columns, where attributes are so unless listed as `linear`."""
-    amounts = [one_of("linear", name, attributes) for name in as_list(linear)]
+    amounts = spelled(linear, attributes)
     listed = as_list(options.pop("categorical", None))
     return [*listed, *(name for name in attributes if name not in amounts)]
 
@@ -280,7 +289,7 @@ def read_qualtrics(
     answer = np.column_stack([positions(table, c, names, none) for c in choices])
     shown = _shown(table, fields, answer != SKIPPED, count)
     row, task, place = np.indices((*answer.shape, count)).reshape(3, -1)
-    used = [one_of("attributes", name, shown) for name in as_list(attributes) or shown]
+    used = spelled(attributes, shown) or list(shown)
     cells = pd.DataFrame({name: shown[name].ravel() for name in used}, table.rows[row])
     categorical = all_but(linear, used, options)
     return finish(
@@ -302,23 +311,24 @@ def _shown(
     table: Table, fields: dict[tuple[int, ...], str], answered: Any, count: int
 ) -> dict[str, Any]:
     """Each attribute's levels as respondents x tasks x profiles."""
-    shown: dict[str, Any] = {}
-    for (task, profile, line), column in (
-        (k, c) for k, c in fields.items() if len(k) == 3
-    ):
-        if (task, line) not in fields:
-            raise DataError(
-                f"No field names the attribute whose level is in {column!r}."
-            )
-        people = np.flatnonzero(answered[:, task - 1])
-        codes, names = table.take(people).labels(fields[task, line])
-        levels = table.take(people).text(column)
-        for code, name in enumerate(map(str, names)):
-            if len(shown) > MAX_PARAMETERS:
-                raise DataError(f"{fields[task, line]!r} names too many attributes.")
-            if name not in shown:
-                shown[name] = np.full((*answered.shape, count), "", dtype=object)
-            shown[name][people[codes == code], task - 1, profile - 1] = levels[
-                codes == code
-            ]
-    return dict(sorted(shown.items()))
+    titles = {
+        key: table.text(column) for key, column in fields.items() if len(key) == 2
+    }
+    every = pd.DataFrame({"title": np.concatenate([[""], *titles.values()])})
+    codes, names = Table(every).labels("title", blank=True, fold=True)
+    if len(names) > MAX_LEVELS:
+        raise DataError(f"The fields name over {MAX_LEVELS} attributes, the limit.")
+    named = dict(zip(titles, codes[1:].reshape(len(titles), len(table)), strict=True))
+    shown = np.full((len(names), *answered.shape, count), "", dtype=object)
+    for key, column in fields.items():
+        if len(key) == 2:
+            continue
+        task, profile, line = key
+        if (task, line) not in named:
+            raise DataError(f"No field names the attribute that {column!r} belongs to.")
+        code, asked = named[task, line], answered[:, task - 1]
+        table.require(
+            (code >= 0) | ~asked, fields[task, line], "It names an attribute."
+        )
+        shown[code[asked], asked, task - 1, profile - 1] = table.text(column)[asked]
+    return dict(zip(map(str, names), shown, strict=True))

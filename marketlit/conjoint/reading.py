@@ -349,7 +349,10 @@ def _answered(
     """The usable tasks, their none rows and answers, and notes."""
     is_none = none_rows(tasks, none, alternative, described)
     rowless = None if none is False or is_none.any() else none
-    chosen = answers(tasks, choice, alternative, rowless)
+    called = rowless if isinstance(none, bool) else none
+    chosen = answers(
+        tasks, choice, alternative, called, is_none if is_none.any() else None
+    )
     declined = chosen == tasks.sizes
     if rowless is not None and rowless is not True and not declined.any():
         raise DataError(

@@ -15,11 +15,11 @@ import pandas as pd
 
 from .answers import SKIPPED, Tasks, group
 from .coding import Label
-from .layouts import all_but, finish, one_row_each
+from .layouts import all_but, finish, one_row_each, spelled
 from .reading import as_list
 from .study import Study, offsets, owners
 from ..core.cells import folded
-from ..core.errors import DataError, listing, one_of
+from ..core.errors import DataError, listing
 from ..core.jit import Ints
 from ..core.tables import Source, Table, read_table
 
@@ -71,9 +71,11 @@ def decoded(design: Table, labels: Labels | None, coded: bool) -> Table:
 
 
 def roles(products: Table, coded: bool, options: dict[str, Any]) -> dict[str, Any]:
-    """The options of `read`, with every attribute categorical unless `linear`."""
-    wanted = as_list(options.pop("attributes")) or products.columns
-    used = [one_of("attributes", name, products.columns) for name in wanted]
+    """The options of `read`, with every column that varies as an attribute."""
+    varied = [name for name in products.columns if products.cells[name].nunique() > 1]
+    used = spelled(options.pop("attributes"), products.columns) or varied
+    if not used:
+        raise DataError("The design has no attribute that varies.")
     blanks = np.column_stack([products.blank(name) for name in used])
     unshown = blanks[~blanks.all(axis=1)].any(axis=0) & coded
     return {
@@ -85,20 +87,20 @@ def roles(products: Table, coded: bool, options: dict[str, Any]) -> dict[str, An
 
 # %% ../../nbs/conjoint/07a_sawtooth.ipynb #bebb51b0
 def _starting(table: Table, *stems: str) -> str | None:
-    found = (name for name in table.columns if folded(name).startswith(stems))
-    return next(found, None)
+    """The column called one of `stems`, or else the first that starts with one."""
+    found = [name for name in table.columns if folded(name).startswith(stems)]
+    return min(found, key=lambda name: folded(name) not in stems, default=None)
 
 
 def _plan(design: Source) -> tuple[Tasks, list[str], bool]:
     """The design by version and task, its attributes, and whether it has versions."""
     table = read_table(design, optional=["Version", "Task", "Concept", "Alternative"])
-    keys = table.select(table.columns[:4])
-    version, task = _starting(keys, "version"), _starting(keys, "task")
-    concept = _starting(keys, "concept", "alternative")
+    version, task = _starting(table, "version"), _starting(table, "task")
+    concept = _starting(table, "concept", "alternative")
     if task is None or concept is None:
         raise DataError(
-            "A design starts with the columns Version (which may be left out), Task "
-            f"and Concept. This one starts with {listing(keys.columns)}."
+            "A design needs the columns Task and Concept, and usually Version. "
+            f"This one has {listing(table.columns)}."
         )
     attributes = [
         name for name in table.columns if name not in (version, task, concept)
@@ -110,7 +112,7 @@ def _plan(design: Source) -> tuple[Tasks, list[str], bool]:
 
 
 def _random_tasks(people: Table) -> list[str]:
-    pattern = re.compile(r"(.*)random(\d+)", re.IGNORECASE)
+    pattern = re.compile(r"(.*)random[ _]?(\d+)", re.IGNORECASE)
     found = [m for name in people.columns if (m := pattern.fullmatch(str(name)))]
     if len({m[1].casefold() for m in found}) != 1:
         raise DataError(

@@ -5,6 +5,7 @@
 # %% ../../nbs/conjoint/01_study.ipynb #a27e04d3
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -224,6 +225,13 @@ def _held_out(
     else:
         name, count = ("last", last) if random is None else ("random", random)
         count = whole_number(name, count, 1, len(owner))
+        if name == "last" and re.match(
+            r"\d\d?[-/.]\d\d?[-/.]\d\d", str(study.tasks[0])
+        ):
+            raise DataError(
+                f"Task ids such as {study.tasks[0]!r} do not sort by time. Number the "
+                "tasks, or write dates as 2024-12-31."
+            )
         from_end = study.person_start[owner + 1] - np.arange(len(owner))
         if random is not None:
             from_end = from_end[np.lexsort((rng.random(len(owner)), owner))]
