@@ -59,6 +59,7 @@ class Attribute:
     def code(self, values: Floats, *, centred: bool = False) -> Floats:
         """The columns for level positions or amounts; NaN (absent) gives zeros."""
         if self.levels is None:
+            centred = centred or self.condition is not None
             origin = (self.low + self.high) / 2 if centred else 0.0
             return np.where(np.isnan(values), 0.0, values - origin)[:, None]
         shown, position = ~np.isnan(values), np.nan_to_num(values)

@@ -300,6 +300,11 @@ def _findings(fit: ConjointFit) -> Iterator[str]:
             f"{' and '.join(shares[1:3])}. These shares depend on the levels and "
             "ranges that the survey showed."
         )
+    if study.coding.none_absorbed:
+        yield (
+            "Some 0/1 columns are levels of one attribute, and also measure the wish to "
+            "buy at all. Their importance is overstated until they are read as a group."
+        )
     for name in ranked.index[ranked > 0][:5]:
         own = worths.loc[:, worths.columns.get_level_values(0) == name]
         yield _liking(fit, study.coding[name], own.droplevel(0, axis=1))
