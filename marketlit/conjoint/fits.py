@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -173,7 +174,12 @@ def segments(study: Study, by: Segments) -> pd.Series:
             )
         labels = study.covariates[one_of("by", by, study.covariates.columns)]
         if labels.dtype.kind == "f" and labels.nunique() > 6:
-            labels = pd.qcut(labels, 3, duplicates="drop")
+            bands, edges = pd.qcut(labels, 3, retbins=True, duplicates="drop")
+            names = [
+                f"{n + 1}: {a:.4g} to {b:.4g}"
+                for n, (a, b) in enumerate(pairwise(edges))
+            ]
+            labels = bands.cat.rename_categories(names)
     else:
         given = pd.Series(by).rename(index=str)
         if not given.index.is_unique:
@@ -302,8 +308,8 @@ def _findings(fit: ConjointFit) -> Iterator[str]:
         )
     if study.coding.none_absorbed:
         yield (
-            "Some 0/1 columns are levels of one attribute, and also measure the wish to "
-            "buy at all. Their importance is overstated until they are read as a group."
+            "Some 0/1 columns are levels of one attribute, and also measure the wish "
+            "to buy. Their importance is overstated until they are read as a group."
         )
     for name in ranked.index[ranked > 0][:5]:
         own = worths.loc[:, worths.columns.get_level_values(0) == name]

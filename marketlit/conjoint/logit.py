@@ -251,6 +251,8 @@ def fit_logit(study: Study) -> LogitFit:
     Respondent weights are used as given, and standard errors are clustered by
     respondent. Covariates count only where `read` was given an interaction with them.
     """
+    if not isinstance(study, Study):
+        raise DataError("Pass a Study: read the table with conjoint.read first.")
     terms = study.differences()
     rows, names = _widened(study, terms)
     scale = study.weights.mean()

@@ -50,7 +50,7 @@ def _pieces(
 
 def predictions(fit: ConjointFit, data: Study) -> Predictions:
     """How well a fit predicts each task of `data`."""
-    if not hasattr(data, "recode"):
+    if not isinstance(data, Study):
         raise DataError("Pass a Study, from `read` or `split`, as the data to predict.")
     data = data.recode(fit.study.coding)
     place = fit.study.respondents.astype(str).get_indexer(data.respondents.astype(str))
