@@ -4,10 +4,16 @@
 
 # %% auto #0
 __all__ = ['DemandFit', 'Panel', 'basket_path', 'basket_widget', 'best_price', 'compare', 'compensating_variation',
-           'demand_curve', 'elasticities', 'predictive_check', 'price_widget', 'read', 'read_purchases', 'scenario',
-           'simulate', 'usual_shelf']
+           'demand_curve', 'elasticities', 'fit_continuous', 'fit_linear', 'fit_poisson', 'fit_sequential',
+           'predictive_check', 'price_widget', 'read', 'read_purchases', 'scenario', 'simulate', 'usual_shelf']
 
 # %% ../../nbs/demand/index.ipynb #beddc137
+from marketlit.demand.estimation import (
+    fit_continuous,
+    fit_linear,
+    fit_poisson,
+    fit_sequential,
+)
 from .fits import DemandFit
 from .panel import Panel
 from .prediction import compare, predictive_check
@@ -29,6 +35,10 @@ _all_ = [
     "compensating_variation",
     "demand_curve",
     "elasticities",
+    "fit_continuous",
+    "fit_linear",
+    "fit_poisson",
+    "fit_sequential",
     "predictive_check",
     "price_widget",
     "read",
