@@ -28,7 +28,7 @@ from marketlit.core.vector import (
 __all__ = ['TIE', 'utility_of', 'Crowd']
 
 # %% ../../nbs/conjoint/30_shares.ipynb #9c9bf6a7
-@kernel
+@kernel(allocates=False)
 def _deal(draws: Floats, people: Ints, tastes: Floats) -> None:
     """Copy (D, N, K) draws into (D, blocks, K, LANES) tastes."""
     for d in range(len(draws)):
@@ -39,7 +39,7 @@ def _deal(draws: Floats, people: Ints, tastes: Floats) -> None:
                     tastes[d, block, k, lane] = person[k]
 
 
-@kernel(fast=True, inline=True)
+@kernel(fast=True, inline=True, allocates=False)
 def utility_of(row: Floats, tastes: Floats, d: int, block: int) -> Lanes:
     """The utility of one coded product to one block of people."""
     utility = spread(0)
@@ -52,7 +52,7 @@ TIE = 1e-5
 _CHUNK = 250_000  # numbers dealt at a time: they stay in the processor's cache
 
 # %% ../../nbs/conjoint/30_shares.ipynb #330cf7c7
-@kernel(fast=True)
+@kernel(fast=True, allocates=False)
 def _count(
     tastes: Floats,
     weights: Floats,
