@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,7 @@ def tested_values(study: Study, a: int) -> Floats:
     return np.asarray(shown if few else np.linspace(attribute.low, attribute.high, 9))
 
 # %% ../../nbs/conjoint/31_options.ipynb #321148a2
-_EXPECTED = 15
+_EXPECTED = 10
 
 
 class Gap(NamedTuple):
@@ -129,8 +130,17 @@ def _gap(group: tuple[int, ...], tested: list[Floats], codes: Ints) -> Iterator[
         yield Gap(group, [tested[a] for a in group], avoided)
 
 
+_known: WeakKeyDictionary[Study, list[Gap]] = WeakKeyDictionary()
+
+
 def gaps(study: Study) -> list[Gap]:
-    """The combinations of levels that the survey kept apart."""
+    """The combinations of levels that the survey kept apart, worked out once."""
+    if study not in _known:
+        _known[study] = _all_gaps(study)
+    return _known[study]
+
+
+def _all_gaps(study: Study) -> list[Gap]:
     marks = pd.util.hash_pandas_object(pd.DataFrame(study.profiles), index=False)
     tasks = pd.Index(np.add.reduceat(marks.to_numpy(), study.task_start[:-1]))
     shown = study.profiles[np.repeat(~tasks.duplicated(), study.sizes)].T
@@ -160,7 +170,7 @@ class Space:
         for ban in self.bans:
             hits = [np.isin(profiles[:, a].round(9), ban[a].round(9)) for a in ban]
             broken.append(np.all(hits, axis=0))
-        return ~np.any([np.zeros(len(profiles), bool), *broken], axis=0)
+        return np.asarray(~np.any([np.zeros(len(profiles), bool), *broken], axis=0))
 
     def applies(self, a: int, profiles: Floats) -> Bools:
         """Which profiles have attribute `a`, given its condition."""

@@ -72,7 +72,7 @@ def product_position(products: pd.DataFrame, product: Hashable) -> int:
 
 # %% ../../nbs/conjoint/32_scenario.ipynb #2b617a0b
 def respondent_weights(study: Study, weights: Any) -> Floats:
-    """One weight a respondent, from a Series or a dict by id; None gives the study's."""
+    """One weight a respondent, from a Series or dict by id, or else the study's."""
     if weights is None:
         return study.weights
     if not isinstance(weights, pd.Series | Mapping):
@@ -108,7 +108,7 @@ def crowd_of(
     elif population:
         if np.ptp(counted) > 0:
             raise DataError(
-                "This study is weighted, and the population that a model learns is not. "
+                "This study is weighted, and the population of a model is not. "
                 "Simulate the weighted respondents, with population=False."
             )
         counted = np.ones(np.clip(25_000_000 // (count * width), 1_000, 20_000))
