@@ -6,40 +6,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from .coding import Attribute
+from .advice import Search, cautions, too_few
 from .costs import Accounts, Costs, accounts_of
 from .lines import enumerate_lines, swap_lines
 from .market import Market
-from marketlit.conjoint.options import (
-    Levels,
-    Space,
-    amounts_of,
-    labelled,
-    labels_of,
-    space_of,
-)
+from .options import Levels, Space, labelled, space_of
 from .reading import as_list
-from .scenario import estimates, plot_intervals, product_position
+from .scenario import estimates, product_position
 from .shelf import Shelf
-from ..core.cells import clean
-from ..core.display import new_figure, number, table_html, text_html
-from ..core.errors import DataError, listing, one_of, whole_number
+from ..core.display import number
+from ..core.errors import DataError, one_of, whole_number
 from ..core.jit import Floats, Ints
 from ..core.parallel import Seed, resolve_seed
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 # %% auto #0
-__all__ = ['MAX_LINE', 'MAX_TOP', 'MAX_EXACT_PRODUCTS', 'MAX_EXACT_LINES', 'Search', 'best_products']
+__all__ = ['MAX_LINE', 'MAX_TOP', 'MAX_EXACT_PRODUCTS', 'MAX_EXACT_LINES', 'best_products']
 
 # %% ../../nbs/conjoint/38_search.ipynb #15233fab
 _PENALTY = 1e100
@@ -134,7 +122,7 @@ def _shortlist(
             )
         products, count = space.products(5_000, rng), 0
     if products is None or len(products) < size:
-        raise DataError(_too_few(space, size))
+        raise DataError(too_few(space, size))
     if count:
         found = enumerate_lines(score, products, size, keep)
     else:
@@ -145,37 +133,6 @@ def _shortlist(
             "them. To change a product, take it out of the market and search again."
         )
     return found.lines[valid], len(products) if count else 0
-
-
-def _too_few(space: Space, size: int) -> str:
-    coding = space.coding
-    rules = [
-        " with ".join(_levels(coding.attributes[a], ban[a]) for a in ban)
-        for ban in space.bans
-    ]
-    message = (
-        f"The options leave fewer than {size} products"
-        if size > 1
-        else "The options leave no product"
-    )
-    if rules:
-        message += f" once these are banned: {listing(rules)}"
-    if space.gaps:
-        message += f". {_avoided(space)}"
-    return message.removesuffix(".") + "."
-
-
-def _levels(attribute: Attribute, values: Floats) -> str:
-    return f"{attribute.name} {' or '.join(map(str, labels_of(attribute, values)))}"
-
-
-def _avoided(space: Space) -> str:
-    groups = sorted({a for gap in space.gaps for a in gap.attributes})
-    names = listing([space.coding.names[a] for a in groups])
-    return (
-        f"Combinations of {names} that the survey avoided were left out; a market "
-        "with extrapolate=True allows them."
-    )
 
 # %% ../../nbs/conjoint/38_search.ipynb #18e07a43
 def _chance_of_best(values: Floats, searched: Ints) -> Floats:
@@ -215,78 +172,6 @@ def _ranked(problem: _Problem, lines: Floats, top: int) -> tuple[pd.DataFrame, F
     return pd.concat(parts, axis=1).set_axis(index if size > 1 else ranks), best[0]
 
 # %% ../../nbs/conjoint/38_search.ipynb #389f72ec
-@dataclass(frozen=True, eq=False, repr=False)
-class Search:
-    """What `best_products` found.
-
-    - `table`: the top lines by rank. `share` is each product's own; the objective, its
-      limits and `probability_best` (among the shortlist) belong to the whole line.
-    - `market`: the market with the best line in it, named "new" or "new 1", "new 2"...
-    - `exact`: every line was tried. If not, a better one may exist.
-    - `baseline`: the objective with no new product.
-    - `notes`: the method, and cautions.
-    """
-
-    table: pd.DataFrame
-    market: Market
-    objective: str
-    exact: bool
-    baseline: float
-    notes: tuple[str, ...]
-    seed: int
-
-    def __repr__(self) -> str:
-        return "\n".join([self._shown().to_string(float_format=number), *self.notes])
-
-    def _repr_html_(self) -> str:
-        notes = "".join(f"<p>{text_html(note)}</p>" for note in self.notes)
-        return table_html(self._shown()) + notes
-
-    def _shown(self) -> pd.DataFrame:
-        levels = self.table.iloc[:, : len(self.market.coding.names)]
-        text = levels.map(clean, na_action="ignore").fillna("")
-        return pd.concat([text, self.table.iloc[:, levels.shape[1] :]], axis=1)
-
-    @property
-    def products(self) -> pd.DataFrame:
-        """The best line, by label."""
-        return self.market.products.iloc[-len(self.table.loc[[1]]) :]
-
-    def plot(self) -> Figure:
-        """The top lines' values, with their limits."""
-        width = len(self.market.coding.names)
-        levels = self._shown().iloc[:, :width]
-        varied = levels.loc[:, (levels.nunique() > 1) | (len(levels) == 1)]
-        names = varied.apply(_described, axis=1).groupby(level="rank").agg(" + ".join)
-        figures = (
-            self.table.iloc[:, width + 1 : width + 4].groupby(level="rank").first()
-        )
-        figure, axes = new_figure(size=(7, 1 + 0.45 * len(figures)))
-        plot_intervals(axes, list(names), figures.to_numpy())
-        axes.set(xlabel=figures.columns[0].replace("_", " ").capitalize())
-        return figure
-
-
-def _described(product: pd.Series) -> str:
-    return ", ".join(f"{name} {level}" for name, level in product.items() if level)
-
-
-def _cautions(problem: _Problem, space: Space, best: Floats) -> Iterator[str]:
-    if (a := problem.accounts.price) is not None and len(space.values[a]) > 1:
-        attribute = space.coding.attributes[a]
-        tried, prices = (
-            amounts_of(attribute, v) for v in (space.values[a], best[:, a])
-        )
-        for edge, word in (tried.min(), "lowest"), (tried.max(), "highest"):
-            if edge in prices:
-                yield (
-                    f"The best {attribute.name}, {edge:g}, is the {word} tried. "
-                    "The true best may lie beyond it."
-                )
-    if space.gaps:
-        yield _avoided(space)
-
-
 def _with_line(market: Market, line: Floats) -> Market:
     names = ["new"] if len(line) == 1 else [f"new {n + 1}" for n in range(len(line))]
     while market.names.isin(names).any():
@@ -294,7 +179,7 @@ def _with_line(market: Market, line: Floats) -> Market:
     products = labelled(market.coding, np.vstack([market.profiles, line]))
     return market.with_products(products.set_axis([*market.products.index, *names]))
 
-# %% ../../nbs/conjoint/38_search.ipynb #585e280a
+
 def best_products(
     market: Market,
     *,
@@ -350,7 +235,7 @@ def best_products(
     every = "one" if size == 1 else f"line of {size}"
     exact = f"Exact: every {every} of the {count:,} possible products was tried."
     heuristic = f"Heuristic: swaps from {starts:,} starts. Something better may exist."
-    notes = [exact if count else heuristic, *_cautions(problem, space, best)]
+    notes = [exact if count else heuristic, *cautions(space, accounts.price, best)]
     if table.iloc[0, best.shape[1] + 1] <= baseline:
         notes.append(f"Launching nothing does as well or better: {number(baseline)}.")
     found = _with_line(market, best)

@@ -1,0 +1,114 @@
+"""The market simulator, willingness to pay, the product search and their widgets."""
+
+from dataclasses import dataclass
+from itertools import cycle
+from statistics import median
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from marketlit import conjoint, datasets
+from marketlit.conjoint.options import labelled, space_of
+from tools.bench.harness import Result, in_new_process, timed
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scattered(conjoint.ConjointFit):
+    """Draws scattered around known tastes: a posterior's size without its cost."""
+
+    person_means: np.ndarray
+    person_draws: np.ndarray
+    title = "Scattered draws"
+
+    def settings(self):
+        return {}
+
+
+def large_market(draws=200):
+    """1,000 respondents, ten products, and 100,000 products that could be made."""
+    levels = dict.fromkeys("abcd", 10) | {"price": range(5, 15)}
+    study, truth = conjoint.simulate(1000, 12, attributes=levels, none=True, seed=1)
+    rng = np.random.default_rng(1)
+    noise = rng.normal(0, 0.5, (draws, *truth.weights.shape))
+    tastes = truth.weights + noise * truth.weights.std(axis=0)
+    fit = Scattered(study, truth.weights, tastes.astype(np.float32))
+    profiles = rng.choice(space_of(study).products(100, rng), 10, replace=False)
+    return conjoint.Market(fit, labelled(study.coding, profiles))
+
+
+def small_market():
+    fit = conjoint.fit_hb(datasets.electricity(), seed=1, progress=False)
+    offers = [[8, 1, 0, 0, 0, 0], [9, 0, 1, 0, 0, 0], [0, 5, 0, 1, 1, 0]]
+    return conjoint.Market(fit, pd.DataFrame(offers, columns=fit.study.coding.names))
+
+
+def mover(widget, position):
+    """A thunk that moves one of a widget's controls, and so redraws it."""
+    control = widget.children[0].children[position].children[1]
+    steps = cycle(np.roll(range(len(control.options)), -1 - control.index))
+    return lambda: setattr(control, "index", int(next(steps)))
+
+
+def calls(large):
+    market = large_market() if large else small_market()
+    fit, products = market.fit, market.products
+    halves = pd.Series(np.arange(len(fit.person_means)) % 2, fit.study.respondents)
+    yield "Market.shares", lambda: conjoint.Market(fit, products).shares()
+    yield "Market.shares by segment", lambda: market.shares(by=halves)
+    yield "Market.compare", lambda: market.compare(products[1:])
+    yield "Market.source_of_volume", lambda: market.source_of_volume(0)
+    yield "Market.price_curve", lambda: market.price_curve(0)
+    yield "Market.sensitivity", lambda: market.sensitivity(0)
+    yield "willingness_to_pay, market", lambda: conjoint.willingness_to_pay(market, 0)
+    yield "willingness_to_pay, people", lambda: conjoint.willingness_to_pay(fit)
+    yield "best_products", lambda: conjoint.best_products(market, base_cost=5)
+    yield (
+        "best_products, line of 3",
+        lambda: conjoint.best_products(market, size=3, base_cost=5),
+    )
+    yield "market_simulator, a move", mover(conjoint.market_simulator(market), 1)
+    yield "respondent_browser, a move", mover(conjoint.respondent_browser(fit), 0)
+
+
+def milliseconds(call):
+    call()
+    return 1000 * median(timed(call)[1] for _ in range(7))
+
+
+SEARCH = """
+from marketlit import conjoint
+from tools.bench.harness import peak_megabytes, timed
+from tools.bench.market import large_market
+market = large_market()
+conjoint.best_products(market, options={"a": 1, "b": 1, "c": 1}, base_cost=5)
+found, seconds = timed(lambda: conjoint.best_products(market, base_cost=5))
+assert "100,000" in found.notes[0]
+print(seconds, peak_megabytes())
+"""
+
+
+def targets():
+    market = large_market()
+
+    def plain():
+        utility = market.fit.person_draws @ market.rows.T.astype(np.float32)
+        return np.quantile(softmax(utility, axis=-1).mean(axis=1), [0.025, 0.975], 0)
+
+    size = "1,000 respondents x 200 draws x 38 parameters"
+    ours = milliseconds(lambda: conjoint.Market(market.fit, market.products).shares())
+    case, peer = f"Ten products, {size}", milliseconds(plain)
+    yield Result(case, "CPU ms", ours, "NumPy", peer, "under 50", ours < 50)
+
+    seconds, megabytes = map(float, in_new_process(SEARCH)[0].split())
+    case = f"Exact search of 100,000 products, {size}"
+    yield Result(case, "CPU s", seconds, target="under 10", met=seconds < 10)
+    yield Result(case, "peak MB", megabytes, target="under 1,000", met=megabytes < 1000)
+
+    small = small_market()
+    for name, move in [
+        ("Market simulator", mover(conjoint.market_simulator(small), 1)),
+        ("Respondent browser", mover(conjoint.respondent_browser(small.fit), 0)),
+    ]:
+        ms, case = milliseconds(move), f"{name} widget, electricity"
+        yield Result(case, "CPU ms a move", ms, target="under 200", met=ms < 200)
