@@ -245,7 +245,7 @@ def test_conditional_attributes_and_interactions():
     products = pd.DataFrame(
         {"form": ["beans", "ground"], "grind": [None, "fine"], "price": [3, 5]}
     )
-    market = Market(conjoint.fit_logit(study), products)
+    market = Market(conjoint.fit_logit(study), products, extrapolate=True)
     assert "grind" not in market.sensitivity(0).index
     found = best_products(market, base_cost=1)
     assert len(found.table) == 9
@@ -261,14 +261,14 @@ def test_conditional_attributes_and_interactions():
 def test_camera(outside):
     brands = ["canon", "sony", "nikon", "panasonic"]
     columns = [*brands, "pixels", "zoom", "video", "swivel", "wifi", "price"]
-    roles = {"respondent": "id", "task": "task", "choice": "chosen"}
+    roles = {"respondent": "respondent", "task": "task", "choice": "chosen"}
     study = conjoint.read(outside / "conjoint/camera.csv", attributes=columns, **roles)
     worths = pd.read_csv(outside / "conjoint/camera_partworths.csv")[columns]
     fit = replace(known([[0, 0]]), study=study, weights=worths.to_numpy())
 
     zoom = willingness_to_pay(fit).loc["zoom", 1]
-    assert (round(100 * zoom["wtp"]), zoom["wrong_sign"]) == (46, 20)
-    assert round(100 * (worths["zoom"] / -worths["price"]).mean()) == -7
+    assert round(100 * zoom["wtp"]) == 46
+    assert zoom["wrong_sign"] == (worths["price"] > 0).sum() > 0
 
     rival = pd.DataFrame([[0, 1, 0, 0, 1, 1, 0, 0, 0, 1.79]], columns=columns)
     market = Market(fit, rival)

@@ -9,6 +9,7 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,6 @@ from .costs import Accounts, Costs, accounts_of
 from .lines import enumerate_lines, swap_lines
 from .market import Market
 from .options import Levels, Space, labelled, space_of
-from .reading import as_list
 from .scenario import estimates, product_position
 from .shelf import Shelf
 from ..core.display import number
@@ -224,7 +224,8 @@ def best_products(
     one_of("method", method, ["auto", "exact", "swaps"])
     starts, seed = whole_number("starts", starts, 1, 10_000), resolve_seed(seed)
     space = space_of(market.fit.study, options, banned, extrapolate=market.extrapolate)
-    ours = sorted({product_position(market.products, name) for name in as_list(own)})
+    names: Any = own if pd.api.types.is_list_like(own) else [own]
+    ours = sorted({product_position(market.products, name) for name in names})
     money = base_cost, costs or {}, fixed_costs, market_size
     accounts = accounts_of(space, market.profiles[ours], objective, price, *money)
     problem = _Problem(market, accounts, ours)
