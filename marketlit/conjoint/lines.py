@@ -19,7 +19,7 @@ __all__ = ['Score', 'Shortlist', 'enumerate_lines', 'swap_lines']
 
 # %% ../../nbs/conjoint/36_lines.ipynb #ae503900
 Score: TypeAlias = Callable[[Floats, Ints], Floats]
-_BATCH = 100_000
+_BATCH = 25_000
 
 
 class Shortlist(NamedTuple):

@@ -42,10 +42,13 @@ def _deal(draws: Floats, people: Ints, tastes: Floats) -> None:
 @kernel(fast=True, inline=True, allocates=False)
 def utility_of(row: Floats, tastes: Floats, d: int, block: int) -> Lanes:
     """The utility of one coded product to one block of people."""
-    utility = spread(0)
-    for k in range(len(row)):
-        utility += row[k] * load(tastes, (d, block, k))
-    return utility
+    last = len(row) - 1
+    even, odd = row[last] * load(tastes, (d, block, last)) * (len(row) % 2), spread(0)
+    for pair in range(len(row) // 2):  # two sums, so that neither waits for the other
+        k, m = np.uint64(2 * pair), np.uint64(2 * pair + 1)
+        even += row[k] * load(tastes, (d, block, k))
+        odd += row[m] * load(tastes, (d, block, m))
+    return even + odd
 
 # %% ../../nbs/conjoint/30_shares.ipynb #1547beb0
 TIE = 1e-5
@@ -111,7 +114,9 @@ class Crowd:
 
     def take(self, draws: slice | Ints) -> Crowd:
         """The same people in some of the draws."""
-        return replace(self, draws=self.draws[draws])
+        every = np.arange(len(self.draws))
+        same = np.array_equal(every[draws], every)
+        return self if same else replace(self, draws=self.draws[draws])
 
     def chunks(self, work: int = 1) -> Iterator[tuple[slice, Floats]]:
         """A few draws at a time, as lanes; fewer if each means much `work`."""

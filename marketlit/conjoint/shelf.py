@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from .shares import TIE, Crowd, utility_of
 from ..core.jit import Floats, Ints, kernel
@@ -22,14 +21,13 @@ __all__ = ['halves', 'Shelf']
 # %% ../../nbs/conjoint/35_shelf.ipynb #bcc6c2ef
 def halves(rows: Floats) -> tuple[Floats, Ints]:
     """Distinct parts of (P, K) rows, heads first, and the two that sum to each row."""
-    marked = rows.T * np.sin(np.arange(1.0, rows.shape[1] + 1) ** 2)[:, None]
+    salt = np.sin(np.arange(1.0, rows.shape[1] + 1) ** 2)
+    marked = np.ascontiguousarray((rows * salt).T)
     zero = np.zeros((1, len(rows)))
     heads = np.vstack([zero, marked.cumsum(axis=0)])
     tails = np.vstack([marked[::-1].cumsum(axis=0)[::-1], zero])
-    sizes = [
-        len(pd.unique(h)) + len(pd.unique(t)) for h, t in zip(heads, tails, strict=True)
-    ]
-    cut = int(np.argmin(sizes))
+    steps = [np.diff(np.sort(marks), axis=1) > 0 for marks in (heads, tails)]
+    cut = int(np.argmin(steps[0].sum(axis=1) + steps[1].sum(axis=1)))
     _, first_head, head = np.unique(heads[cut], return_index=True, return_inverse=True)
     _, first_tail, tail = np.unique(tails[cut], return_index=True, return_inverse=True)
     in_head = np.arange(rows.shape[1]) < cut

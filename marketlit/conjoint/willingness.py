@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from marketlit.conjoint.options import (
 from .scenario import product_position
 from ..core.errors import DataError
 from ..core.jit import Floats, Ints
+from ..core.parallel import parallel_map
 
 # %% auto #0
 __all__ = ['willingness_to_pay']
@@ -36,7 +37,7 @@ _REACH = 7  # doublings from an eighth of the tested range: sixteen ranges in al
 _NOISE = 1e-6  # relative differences in share below this are rounding error
 
 # %% ../../nbs/conjoint/34_willingness.ipynb #d0c0325a
-def _rises(market: Market, j: int, a: int, changed: Floats, target: Floats) -> Floats:
+def _rises(market: Market, j: int, a: int, target: Floats, changed: Floats) -> Floats:
     """Equation (2) in each draw, for product `j` and the price attribute `a`."""
     from scipy.optimize.elementwise import bracket_root, find_root
 
@@ -138,8 +139,8 @@ def _in_market(
     curve[:, a] = tested
     rising = np.diff(swapped_shares(market, j, curve).mean(axis=0)).max() > 1e-6
     now = float(amounts_of(attribute, base[[a]])[0])
-    for changed in changes:
-        row = _summary(_rises(market, j, a, changed, target), attribute, now)
+    for rises in parallel_map(partial(_rises, market, j, a, target), changes):
+        row = _summary(rises, attribute, now)
         if rising:
             row["note"] += " Share rises with price in places: constrain the price."
         yield row | {"note": row["note"].strip()}
