@@ -45,7 +45,7 @@ def utility_of(row: Floats, tastes: Floats, d: int, block: int) -> Lanes:
     last = len(row) - 1
     even, odd = row[last] * load(tastes, (d, block, last)) * (len(row) % 2), spread(0)
     for pair in range(len(row) // 2):  # two sums, so that neither waits for the other
-        k, m = np.uint64(2 * pair), np.uint64(2 * pair + 1)
+        k, m = 2 * pair, 2 * pair + 1
         even += row[k] * load(tastes, (d, block, k))
         odd += row[m] * load(tastes, (d, block, m))
     return even + odd

@@ -92,7 +92,7 @@ def _summary(rises: Floats, attribute: Attribute, now: float) -> dict[str, Any]:
     tested = f"the tested {attribute.low:g} to {attribute.high:g}"
     if lost >= 0.5 or not np.isfinite(wtp):
         wtp = np.nan
-        notes.append("Undefined: no price restores the share.")
+        notes.append("Undefined: too few people mind price to restore the share.")
     elif lost:
         notes.append(f"No price restores the share in {lost:.1%} of draws.")
     outside = bool(
