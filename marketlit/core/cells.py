@@ -9,6 +9,7 @@ import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,7 @@ def clean(cell: Any) -> str:
     """A cell's text, without padding; whole floats lose their '.0'."""
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return " ".join(_INVISIBLE.sub("", str(cell)).split())
+    return " ".join(_INVISIBLE.sub("", normalize("NFC", str(cell))).split())
 
 
 def folded(name: Any) -> str:
@@ -92,10 +93,11 @@ def _sorted_labels(texts: list[str]) -> tuple[Ints, pd.Index]:
 
 
 def _commonest_spelling(codes: Ints, texts: pd.Series) -> pd.Series:
-    """Replace each text by its most frequent variant in letter case."""
+    """Replace each text by its most frequent variant."""
     counts = np.bincount(codes, minlength=len(texts))
-    best = {t.casefold(): t for _, t in sorted(zip(counts, texts, strict=True))}
-    return texts.str.casefold().map(best)
+    keys = [normalize("NFKC", text).casefold().rstrip(".") or text for text in texts]
+    best = {key: text for _, text, key in sorted(zip(counts, texts, keys, strict=True))}
+    return pd.Series([best[key] for key in keys], dtype=object)
 
 # %% ../../nbs/core/03_cells.ipynb #601b3b4e
 def matches(name: Hashable, header: Iterable[Hashable]) -> list[int]:
@@ -185,7 +187,7 @@ class Table:
         """A code for each row, and the sorted labels.
 
         - `blank`: allow blank cells, which get the code -1.
-        - `fold`: treat texts that differ only in letter case as one.
+        - `fold`: merge texts that differ only in case, letter width or a final stop.
         """
         codes, texts = _distinct(self._column(column))
         if fold:
