@@ -180,11 +180,15 @@ class Problem(NamedTuple):
     def burden(self) -> int:
         return 1 if self.starts is None else 4
 
+    @property
+    def most_k(self) -> int:
+        return min(MAX_K, MAX_TABLE // int(self.data.weight.sum()))
+
     def check(self, k: int) -> int:
         """`k`, if the search can take it."""
         k = whole_number("k", k, 1, MAX_K)
-        if k > (most := MAX_TABLE // int(self.data.weight.sum())):
-            raise DataError(f"With so many piles the limit on k is {most}, not {k}.")
+        if k > self.most_k:
+            raise DataError(f"With so many piles, k can be at most {self.most_k}.")
         return k
 
 

@@ -1,0 +1,258 @@
+"""Summary piles: beside FasterPAM and kmodes, on the paper's designs, and at scale."""
+
+import json
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from marketlit import datasets, piles
+from marketlit.core.display import table_html
+from marketlit.piles.comparison_study import comparison_set
+from marketlit.piles.recovery_study import recovery_trial
+from marketlit.piles.scanning import piles_at
+from marketlit.piles.search import prepare, search_once
+from tests.card_sorts import BEST, KS, real_sorts
+from tools.bench.harness import Result, in_new_process, outside, peak_megabytes, timed
+
+PAM = "FasterPAM + vote"
+
+
+def hamming(rows, others):
+    rows, others = rows.astype("f4"), others.astype("f4")
+    return rows.sum(axis=1)[:, None] + others.sum(axis=1) - 2 * rows @ others.T
+
+
+def fasterpam_and_vote(made, k, seed):
+    """Mismatches of k-medoids, after majority votes until they stop helping."""
+    import kmedoids
+
+    found = kmedoids.fasterpam(hamming(made, made), k, random_state=seed, n_cpu=1)
+    home, total, votes = found.labels, found.loss, 2 * made.astype("f4") - 1
+    while True:
+        margin = np.equal.outer(np.arange(k), home) @ votes
+        summary = margin > 0
+        summary[np.arange(k), margin.argmax(axis=1)] = True
+        table = hamming(summary, made)
+        if (voted := table.min(axis=0).sum()) >= total:
+            return int(voted)
+        home, total = table.argmin(axis=0), voted
+
+
+def k_modes(made, k):
+    """Mismatches of one run from Cao's start. Its piles may be empty."""
+    from kmodes.kmodes import KModes
+
+    return int(KModes(k, init="Cao", n_init=1, random_state=0).fit(made * 1).cost_)
+
+
+def race(sorts, k, seeds):
+    """Each method's total and seconds, and our seconds to reach each peer's total."""
+    runs = []
+    for seed in range(seeds):
+        theirs, seconds = timed(partial(fasterpam_and_vote, sorts.piles, k, seed))
+        found, ours = timed(partial(piles.fit, sorts, k, target=theirs, seed=seed))
+        runs.append((theirs, seconds, ours if found.mismatches <= theirs else np.inf))
+    totals, seconds, ours = np.transpose(runs)
+    found, default_seconds = timed(partial(piles.fit, sorts, k, seed=1))
+    row = {"total": found.mismatches, "seconds": default_seconds, "pam": totals.min()}
+    row |= {"pam seconds": np.median(seconds), "to pam": np.median(ours)}
+    row["kmodes"], row["kmodes seconds"] = timed(partial(k_modes, sorts.piles, k))
+    same_model = partial(piles.fit, sorts, k, allow_empty=True, seed=1)
+    found, seconds = timed(partial(same_model, target=row["kmodes"]))
+    reached = found.mismatches <= row["kmodes"]
+    return row | {"to kmodes": seconds if reached else np.inf}
+
+
+def against_peers(case, races):
+    for peer, key in [(PAM, "pam"), ("kmodes", "kmodes")]:
+        ours, theirs = races[f"to {key}"], races[f"{key} seconds"]
+        measure = "median CPU ms to reach the peer's total"
+        yield Result(case, measure, 1e3 * ours.median(), peer, 1e3 * theirs.median())
+        ratio = (ours / theirs).median()
+        measure = "median of our time over the peer's"
+        yield Result(case, measure, ratio, peer, 1, "at most 0.5", ratio <= 0.5)
+    worse = (races["total"] > races["pam"]).sum()
+    better = (races["total"] < races["pam"]).sum()
+    measure = "cases where the other has fewer mismatches"
+    yield Result(case, measure, worse, PAM, better, "0", worse == 0)
+    yield Result(
+        case, "median CPU ms of a default fit", 1e3 * races["seconds"].median()
+    )
+
+
+def under(case, measure, value, limit):
+    return Result(case, measure, value, target=f"under {limit}", met=value < limit)
+
+
+def real_files():
+    studies = {name: real_sorts(outside(), name) for name in BEST}
+    race(studies["choc"], 4, 1)  # load everything before timing
+    cases = [(studies[name], k) for name in BEST for k in KS[: len(BEST[name])]]
+    races = pd.DataFrame([race(sorts, k, seeds=9) for sorts, k in cases])
+    yield from against_peers(f"{len(cases)} fits to 9 real card sorts", races)
+
+
+def paper_designs():
+    sets = [recovery_trial(trial, 0) for trial in range(1, 17)]
+    sets += [comparison_set(number, 0) for number in range(1, 73)]
+    races = pd.DataFrame([race(sorts, len(truth), seeds=1) for sorts, truth in sets])
+    case = "the paper's 88 designs"
+    yield from against_peers(case, races)
+    planted = [
+        search_once(prepare(sorts), len(truth), [0], patience=0, start=truth.values)[0]
+        for sorts, truth in sets
+    ]
+    reached = (races["total"] <= planted).sum()
+    measure = "default fits that reach the planted total"
+    yield Result(
+        case,
+        measure,
+        reached,
+        PAM,
+        (races["pam"] <= planted).sum(),
+        "88",
+        reached == 88,
+    )
+    yield under(case, "slowest default fit, CPU s", races["seconds"].max(), 0.5)
+    piles.scan(datasets.kinship(), [1, 2])
+    scans = [
+        timed(partial(piles.scan, sorts, range(1, 56), seed=1))[1]
+        for sorts, _ in sets[16:]
+    ]
+    yield under(
+        "the 72 comparison sets", "slowest scan to k = 55, CPU s", max(scans), 1
+    )
+
+
+def at_scale(people):
+    """Print the seconds, peak memory and success of a fit. Runs in its own process."""
+    piles.fit(datasets.kinship(), 2)
+    sorts, truth = piles.simulate(people, 200, piles=5, segments=10, swaps=8, seed=1)
+    found, seconds = timed(lambda: piles.fit(sorts, 50, seed=1))
+    right = set(map(tuple, found.piles.values)) & set(map(tuple, truth.values))
+    problem = prepare(sorts)
+    _, short = timed(partial(search_once, problem, 50, [1], patience=100))
+    print(json.dumps([seconds, peak_megabytes(), len(right), short]))
+
+
+def scale():
+    code = "from tools.bench.piles import at_scale; at_scale({})"
+    small, large = (
+        json.loads(in_new_process(code.format(n))[0]) for n in (2_000, 20_000)
+    )
+    case = "100,000 piles x 200 cards, k = 50"
+    yield under(case, "CPU s", large[0], 10)
+    yield under(case, "peak MB", large[1], 600)
+    yield Result(case, "planted piles found", large[2], target="50", met=large[2] == 50)
+    yield under(
+        case, "time of a search, over a tenth of the data", large[3] / small[3], 12
+    )
+    yield under(case, "peak memory, over a tenth of the data", large[1] / small[1], 12)
+
+
+def first_fit():
+    code = (
+        "import time; from marketlit import datasets, piles; sorts = datasets.kinship()\n"
+        "start = time.process_time(); piles.fit(sorts, 8, seed=1)\n"
+        "print(time.process_time() - start)"
+    )
+    with tempfile.TemporaryDirectory() as cache:
+        seconds = float(in_new_process(code, cache)[0])
+    yield under("kinship", "first fit with an empty cache, CPU s", seconds, 15)
+
+
+def kinship_extras():
+    kinship = datasets.kinship()
+    fits = [piles.fit(kinship, k, seed=1) for k in KS]
+    piles.certify(fits[0])
+    proofs = [timed(partial(piles.certify, found)) for found in fits]
+    slowest = max(seconds if proof.optimal else np.inf for proof, seconds in proofs)
+    yield under("kinship", "slowest of five proofs, CPU s", slowest, 2)
+    scanned = piles.scan(kinship, seed=1)
+    moves = [timed(partial(move_widget, scanned, k))[1] for k in scanned.table.index]
+    yield under("kinship", "slowest move of the widget, CPU ms", 1e3 * max(moves), 200)
+
+
+def two_cores():
+    from joblib import parallel_config
+
+    sorts, _ = comparison_set(72, 0)
+    call = partial(piles.fit, sorts, 40, restarts=20, seed=1)
+    seconds = []
+    for workers in (1, 2):
+        with parallel_config(backend="threading", n_jobs=workers):
+            seconds.append(timed(call, time.perf_counter)[1])
+    gain = seconds[0] / seconds[1]
+    case, measure = "comparison set 72, 20 searches", "speed on two cores over one"
+    yield Result(case, measure, gain, target="at least 1.7", met=gain >= 1.7)
+
+
+def targets():
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):  # idle BLAS threads would count against the peers
+        for part in (
+            real_files,
+            paper_designs,
+            kinship_extras,
+            scale,
+            first_fit,
+            two_cores,
+        ):
+            yield from part()
+
+
+def move_widget(scanned, k):
+    return table_html(piles_at(scanned, k)[1])
+
+
+def write_layouts(sorts, folder):
+    """The study as a file for each reader."""
+    pile, card = sorts.piles.nonzero()
+    long = {"participant": sorts.owner[pile], "item": sorts.items[card], "pile": pile}
+    long = pd.DataFrame(long).assign(pile=pile - sorts.starts[sorts.owner[pile]])
+    long.to_csv(folder / "read.csv", index=False)
+    long.pivot(index="item", columns="participant", values="pile").to_csv(
+        folder / "read_matrix.csv"
+    )
+    rows = pd.DataFrame(sorts.piles.view("i1"), sorts.owner, sorts.items)
+    rows.to_csv(folder / "read_rows.csv", index_label="participant")
+
+
+def calls(large):
+    from marketlit.core.figure import png
+
+    people, cards, k = (10_000, 100, 20) if large else (85, 15, 8)
+    simulate = partial(piles.simulate, people, cards, piles=4, segments=k // 4, seed=1)
+    yield "piles.simulate", simulate
+    yield "piles.simulate_copies", partial(piles.simulate_copies, people, cards, seed=1)
+    sorts = simulate()[0] if large else datasets.kinship()
+    with tempfile.TemporaryDirectory() as folder:
+        write_layouts(sorts, Path(folder))
+        for name in ("read", "read_matrix", "read_rows"):
+            yield (
+                f"piles.{name}",
+                partial(getattr(piles, name), Path(folder, f"{name}.csv")),
+            )
+    fit, scan = (
+        partial(piles.fit, sorts, k, seed=1),
+        partial(piles.scan, sorts, range(1, 31), seed=1),
+    )
+    yield "piles.fit", fit
+    yield "piles.fit, one to one", partial(fit, one_to_one=True)
+    yield "piles.scan", scan
+    found, scanned = fit(), scan()
+    yield "piles.certify", partial(piles.certify, found)
+    yield "piles.explore, one move", partial(move_widget, scanned, k)
+    yield "PilesFit.stability, 10 resamples", partial(found.stability, 10)
+    for name in ("summary", "tables", "findings"):
+        yield f"PilesFit.{name}", getattr(found, name)
+    yield "PilesFit.score", partial(found.score, sorts)
+    yield "PilesFit.plot", lambda: png(found.plot(), 96)
+    yield "piles.similarity", partial(piles.similarity, sorts)
+    yield "piles.plot_similarity", lambda: png(piles.plot_similarity(sorts), 96)
+    yield "piles.plot_dendrogram", lambda: png(piles.plot_dendrogram(sorts), 96)
