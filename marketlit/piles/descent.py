@@ -156,10 +156,10 @@ def vote(data: Packed, state: State) -> bool:
     for k in range(len(summary)):
         if state.stale[k]:
             state.stale[k] = differs = False
-            favourite = 0
+            most, favourite = margin[k, 0], 0
             for j in range(summary.shape[1]):
-                if margin[k, j] > margin[k, favourite]:
-                    favourite = j
+                if margin[k, j] > most:
+                    most, favourite = margin[k, j], j
             for j in range(summary.shape[1]):
                 wins = (margin[k, j] > 0) | ((j == favourite) & (not data.allow_empty))
                 differs |= wins != summary[k, j]
@@ -183,10 +183,10 @@ def flip(data: Packed, state: State) -> bool:
         if state.second[p] >> SHIFT == distance:
             for k in range(piles):
                 if state.keys[k, p] >> SHIFT == distance:
+                    side = 1 if k == home else -1
                     for j in range(items):
-                        agrees = (data.votes[p, j] > 0) == summary[k, j]
-                        counts = (data.votes[p, j] != 0) & (agrees == (k == home))
-                        gain[k, j] += weight * counts
+                        counted = side if summary[k, j] else -side
+                        gain[k, j] += weight if data.votes[p, j] == counted else 0
     most = best_k = best_j = 0
     for k in range(piles):
         size = 0

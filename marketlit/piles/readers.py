@@ -111,6 +111,7 @@ def _filtered(table: Table, conditions: dict[str, list[str]]) -> Table:
 def _refuse_mixed_studies(table: Table, entries: pd.DataFrame, used: list[str]) -> None:
     if not entries.duplicated(["person", "card"]).any():
         return
+    hand = entries.groupby("person")["card"].nunique().median()
     for at, column in enumerate(table.columns):
         if folded(column) in map(folded, used):
             continue
@@ -118,8 +119,9 @@ def _refuse_mixed_studies(table: Table, entries: pd.DataFrame, used: list[str]) 
         marked = entries.assign(study=study)
         if len(names) > 100 or marked.duplicated(["person", "card", "study"]).any():
             continue
-        each = marked.groupby(["person", "study"])[["card", "pile"]].nunique().median()
-        if each["pile"] >= 2 and 2 * each["card"] >= entries["card"].nunique():
+        each = marked.groupby(["study", "person"])[["card", "pile"]].nunique()
+        cards, piles = each.groupby("study").median().to_numpy().T
+        if ((piles >= 2) & (cards >= 1.5 * piles) & (5 * cards >= hand)).all():
             raise DataError(
                 f"Column {column!r} seems to hold several studies ({listing(names)}) "
                 f"that use the same participant ids. Choose one by setting where to "

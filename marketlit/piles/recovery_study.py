@@ -5,6 +5,8 @@
 # %% ../../nbs/piles/13_recovery_study.ipynb #58c28a6e
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -40,6 +42,6 @@ def recovery_trial(
 ) -> tuple[Sorts, pd.DataFrame]:
     """One data set of a trial, and its planted piles."""
     row = recovery_design().loc[trial]
-    data = {name: LEVELS[name][row[name]] for name in list(LEVELS)[:6]}
+    data: dict[str, Any] = {name: LEVELS[name][row[name]] for name in list(LEVELS)[:6]}
     data["overlap"] |= always_overlap
     return simulate_copies(**data, seed=np.random.default_rng([1, trial, seed]))

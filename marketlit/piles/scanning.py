@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from math import exp, log
+from math import log
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,11 +20,12 @@ from ..core.errors import DataError, one_of, whole_number
 from ..core.fits import Fit
 from ..core.jit import Bools, Floats, Ints, kernel
 from ..core.parallel import Seed, parallel_map, progress_bar, resolve_seed
+from ..core.vector import exp
 from .descent import Packed, count_ones, distances, to_words
 from .figures import plot_scree
 from .findings import describe_scan
 from .fitting import PilesFit, check_k, fit, in_order
-from .search import MAX_K, Problem, default_effort, prepare, search_once
+from .search import MAX_K, Problem, prepare, search_once
 from .sorts import Sorts, counted
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 __all__ = ['description_length', 'scree_pick', 'scan', 'Scan', 'piles_at', 'explore']
 
 # %% ../../nbs/piles/08_scanning.ipynb #75a88f61
-@kernel(allocates=False)
+@kernel(fast=True, allocates=False)
 def _share_out(
     data: Packed,
     words: Ints,
@@ -62,7 +63,7 @@ def _share_out(
             term[k] += dropped[k] * (logs[1] - logs[3])
             top = max(top, term[k])
         for k in range(len(term)):
-            term[k] = exp(term[k] - top) if term[k] > top - 25 else 0.0
+            term[k] = exp(np.float32(max(term[k] - top, -60.0)))
             mass, a, b = mass + term[k], a + term[k] * kept[k], b + term[k] * dropped[k]
         weight = data.weight[p]
         for k in range(len(term)):
@@ -112,7 +113,7 @@ def _without_cheapest(data: Packed, summary: Bools, k: int) -> Bools:
 
 
 def _up_and_down(problem: Problem, ks: list[int], seed: int) -> list[tuple[int, Bools]]:
-    patience = default_effort(problem, ks[-1])[1] // 10
+    patience = min(max(2_000_000 // problem.work(ks[-1]), 10), 50)
     found: list[tuple[int, Bools]] = []
     for k in progress_bar("Scanning", iterable=ks):
         start = found[-1][1] if found else None

@@ -152,7 +152,7 @@ def _advance(
             tally[SWAPS] -= 1
         elif not vote(data, state):
             total = total_mismatches(data, state)
-            close = starts is None and total <= tally[BEST] * 1.02 + 2
+            close = starts is None and total <= tally[BEST] * 1.01 + 2
             if not (close and flip(data, state)):
                 _judge(data, state, search, total)
                 spent = tally[IDLE] >= patience or tally[SHAKES] > 10 * patience
@@ -231,7 +231,8 @@ def search_once(
 def default_effort(problem: Problem, k: int) -> tuple[int, int]:
     """The number of searches, and the patience of each."""
     work = problem.work(k)
-    restarts = min(max(500_000 * problem.burden // work, 1), 10)
+    fewest = 2 if work < 2_000_000 else 1
+    restarts = min(max(180_000 * problem.burden // work, fewest), 10)
     return restarts, min(max(2_000_000_000 // work, 20), 500)
 
 
