@@ -55,10 +55,10 @@ def merge_draft(draft, notebook):
 
 
 def tidy(notebook):
-    """Drop what differs between runs: widgets, progress bars, counts and metadata."""
+    """Drop widgets, progress bars, counts, and outputs that the docs build makes."""
     content = nbformat.read(notebook, as_version=4)
     for cell in content.cells:
-        if "#| widget" in cell.source.splitlines():
+        if {"#| widget", "#| exec_doc"} & set(cell.source.splitlines()):
             cell.outputs = []
         elif cell.cell_type == "code":
             cell.outputs = [o for o in cell.outputs if "\r" not in o.get("text", "")]
