@@ -107,6 +107,11 @@ class Gap(NamedTuple):
         cells = tuple(map(_nearest, self.tested, values.T))
         return np.asarray(self.avoided[cells] & ~np.isnan(values).any(axis=1))
 
+    def touches(self, values: list[Floats]) -> bool:
+        """Whether any combination of these values, by attribute, falls in it."""
+        cells = map(_nearest, self.tested, [values[a] for a in self.attributes])
+        return bool(self.avoided[np.ix_(*cells)].any())
+
 
 def _nearest(tested: Floats, values: Floats) -> Ints:
     return np.searchsorted((tested[1:] + tested[:-1]) / 2, values)

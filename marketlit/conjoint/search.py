@@ -224,6 +224,7 @@ def best_products(
     one_of("method", method, ["auto", "exact", "swaps"])
     starts, seed = whole_number("starts", starts, 1, 10_000), resolve_seed(seed)
     space = space_of(market.fit.study, options, banned, extrapolate=market.extrapolate)
+    space = replace(space, gaps=[g for g in space.gaps if g.touches(space.values)])
     names: Any = own if pd.api.types.is_list_like(own) else [own]
     ours = sorted({product_position(market.products, name) for name in names})
     money = base_cost, costs or {}, fixed_costs, market_size
