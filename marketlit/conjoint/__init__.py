@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['Attribute', 'Coding', 'ConjointFit', 'Design', 'HBFit', 'LogitFit', 'Market', 'SVMFit', 'Search', 'Study', 'answer',
-           'best_products', 'compare', 'counts', 'design', 'fit_hb', 'fit_logit', 'fit_svm', 'importances',
-           'market_simulator', 'read', 'read_cho', 'read_qualtrics', 'read_sawtooth', 'read_wide', 'respondent_browser',
-           'respondent_quality', 'reversals', 'simulate', 'svm_trial', 'svm_widget', 'willingness_to_pay',
+           'best_products', 'compare', 'counts', 'design', 'explore_svm', 'fit_hb', 'fit_logit', 'fit_svm',
+           'importances', 'market_simulator', 'read', 'read_cho', 'read_qualtrics', 'read_sawtooth', 'read_wide',
+           'respondent_browser', 'respondent_quality', 'reversals', 'simulate', 'svm_trial', 'willingness_to_pay',
            'zero_centred_diffs']
 
 # %% ../../nbs/conjoint/index.ipynb #14ea860b
@@ -27,7 +27,7 @@ from .sawtooth import read_sawtooth
 from .search import best_products
 from .simulation import answer, simulate
 from .study import Study
-from .svm import SVMFit, fit_svm, svm_trial, svm_widget
+from .svm import SVMFit, explore_svm, fit_svm, svm_trial
 from .validation import compare, respondent_quality
 from .widgets import market_simulator, respondent_browser
 from .willingness import willingness_to_pay
@@ -48,6 +48,7 @@ _all_ = [
     "compare",
     "counts",
     "design",
+    "explore_svm",
     "fit_hb",
     "fit_logit",
     "fit_svm",
@@ -63,7 +64,6 @@ _all_ = [
     "reversals",
     "simulate",
     "svm_trial",
-    "svm_widget",
     "willingness_to_pay",
     "zero_centred_diffs",
 ]

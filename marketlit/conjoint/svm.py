@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['MAX_GRID_VALUES', 'MAX_RESPONDENT_SIZE', 'SVMFit', 'fit_svm', 'svm_trial', 'svm_widget']
+__all__ = ['MAX_GRID_VALUES', 'MAX_RESPONDENT_SIZE', 'SVMFit', 'fit_svm', 'svm_trial', 'explore_svm']
 
 # %% ../../nbs/conjoint/23_svm.ipynb #eab6ab24
 @dataclass(frozen=True, eq=False, repr=False)
@@ -298,12 +298,12 @@ def svm_trial(
     return sentence, pd.DataFrame(table)
 
 
-def svm_widget(fit: SVMFit) -> Any:
+def explore_svm(fit: SVMFit) -> Any:
     """Sliders for C, epsilon and theta, over the values that `fit_svm` tried."""
     from ipywidgets import SelectionSlider
 
     if not hasattr(fit, "tuning"):
-        raise DataError("svm_widget needs a fit from fit_svm.")
+        raise DataError("explore_svm needs a fit from fit_svm.")
     sliders = {
         name: SelectionSlider(
             options=[(f"{value:g}", value) for value in fit.tuning[name].unique()],

@@ -26,7 +26,7 @@ print(time.process_time() - start)
 
 def _slider_move(fit):
     """A call that moves the widget's C slider to another value."""
-    slider = conjoint.svm_widget(fit).children[0].children[0].children[1]
+    slider = conjoint.explore_svm(fit).children[0].children[0].children[1]
     others = [n for n in range(len(slider.options)) if n != slider.index]
     places = cycle(others[::-1])
     return lambda: setattr(slider, "index", next(places))
@@ -43,7 +43,7 @@ def calls(large):
     yield "SVMFit.attribute_use", fits[0].attribute_use
     yield "SVMFit.plot_tuning", fits[0].plot_tuning
     yield "svm_trial", partial(conjoint.svm_trial, fits[0], 1, 0.1, 0.5)
-    yield "svm_widget, one move", _slider_move(fits[0])
+    yield "explore_svm, one move", _slider_move(fits[0])
 
     attributes = dict.fromkeys("ABCDEFGHIJKL", 5) if large else SIX
     size = {"versions": 300, "tasks": 15, "concepts": 4} if large else {}
