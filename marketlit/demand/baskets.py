@@ -43,15 +43,15 @@ def _continuous_basket(
 
 # %% ../../nbs/demand/04_baskets.ipynb #a5944b0d
 @kernel(allocates=False, internal=True)
-def _poisson_basket(
-    rate: float, appeal: Floats, errors: Floats, basket: Floats
-) -> None:
+def _poisson_basket(rate: float, taste: Floats, errors: Floats, basket: Floats) -> None:
     """Independent Poisson counts, each the quantile of its own error."""
-    total = 1e-300
+    top, total = -1e300, 1e-300
     for j in range(len(basket)):
-        total += appeal[j]
+        top = max(top, taste[j])
     for j in range(len(basket)):
-        mean = min(rate * appeal[j] / total, 700.0)  # beyond it, exp(-mean) underflows
+        total += math.exp(taste[j] - top)
+    for j in range(len(basket)):
+        mean = min(rate * math.exp(taste[j] - top) / total, 700.0)  # else underflow
         count, mass = 0, math.exp(-mean)
         left = 0.5 * math.erfc(-errors[j] / math.sqrt(2)) - mass
         while left > 0 and mass > 0 and count < MAX_UNITS:
@@ -101,8 +101,9 @@ def _shop(
         shopper = Shopper(gamma, budget, space, kappa, sigma, attention)
         for j in range(products):
             taste = _log_psi(layout, theta, shelves.features, t, j)
-            noise = 0.0 if layout.kind == POISSON else sigma * errors[t, j]
-            appeal[j] = math.exp(taste + noise) if price[j] < math.inf else 0.0
+            appeal[j] = taste if price[j] < math.inf else -math.inf
+            if layout.kind != POISSON:
+                appeal[j] = math.exp(appeal[j] + sigma * errors[t, j])
         if layout.kind == POISSON:
             _poisson_basket(
                 math.exp(theta[layout.rate]), appeal, errors[t], quantity[t]

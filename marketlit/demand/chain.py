@@ -138,7 +138,7 @@ class DemandChain:
                 self.curvature += self._path().curvature() / 10
             if rounds == 40:
                 self.directions = slow_directions(
-                    self.curvature, metric.precision, len(metric.step)
+                    self.curvature, metric.precision, self.prior, len(metric.step)
                 )
         moved, woven = self.sweep()
         metric.step *= np.exp(min(0.15, 0.8 / rounds) * (moved - 0.45))

@@ -105,7 +105,9 @@ class Path:
         return np.array([here - self.at(x)[1] for x in 0.01 * np.eye(size)]) / 0.01
 
 # %% ../../nbs/demand/15_interweaving.ipynb #289c5fc1
-def slow_directions(curvature: Floats, precision: Floats, households: int) -> Floats:
+def slow_directions(
+    curvature: Floats, precision: Floats, prior: Prior, households: int
+) -> Floats:
     """Directions in which phi can go much further with the households than without.
 
     Each column is scaled to one posterior standard deviation.
@@ -115,7 +117,11 @@ def slow_directions(curvature: Floats, precision: Floats, households: int) -> Fl
     of_spreads = np.eye(len(precision)) + precision * np.linalg.inv(precision)
     alone = households * block_diag(precision, of_spreads)
     ratio, directions = eigh((curvature + curvature.T) / 2, alone)
-    return np.asarray((directions / np.sqrt(ratio.clip(0.01)))[:, ratio < 0.4])
+    vaguest = block_diag(
+        prior.strength * precision, prior.degrees * np.eye(len(precision))
+    )
+    ratio = np.maximum(ratio, np.diag(directions.T @ vaguest @ directions))
+    return np.asarray((directions / np.sqrt(ratio))[:, ratio < 0.4])
 
 # %% ../../nbs/demand/15_interweaving.ipynb #890fe6f0
 def interweave(

@@ -31,9 +31,14 @@ __all__ = ['log_poisson', 'log_continuous']
 def log_poisson(packed: Packed, log_rate: float, g: int, boxes: Boxes) -> Lanes:
     """As `log_box`, for the Poisson model, and leaving out the factorials."""
     offers, slopes, units = packed.offers, boxes.slopes, load(packed.totals, (g, UNITS))
-    chance = weight = spread(0)
+    chance, weight, top = spread(0), spread(0), spread(-1e20)
+    for j in range(offers.shape[1]):  # shares are relative, so measure from the best
+        taste = if_less(
+            load(offers, (g, j, NEXT)), BARRED, load(boxes.taste, (g, j)), top
+        )
+        top = if_less(top, taste, taste, top)
     for j in range(offers.shape[1]):
-        taste = load(boxes.taste, (g, j))
+        taste = load(boxes.taste, (g, j)) - top
         appeal = if_less(load(offers, (g, j, NEXT)), BARRED, exp(taste), 0)
         store(slopes, (j, DENSITY), appeal)
         chance += load(offers, (g, j, QUANTITY)) * taste

@@ -27,6 +27,8 @@ def first_guess(model: Model, panel: Panel, packed: Packed) -> Floats:
         np.zeros(packed.floor.shape),
         panel.price.max(where=offered, initial=0),
     )
+    unsold = ~panel.quantity.any(axis=0)[layout.base :][: layout.constants]
+    guess[:, : layout.constants] = -15 * unsold
     if model.kind == "poisson":
         return guess
     wealth = np.full(len(guess), model.money_unit)
@@ -40,9 +42,9 @@ def first_guess(model: Model, panel: Panel, packed: Packed) -> Floats:
         wealth = np.exp(guess[:, layout.budget])
     usual = np.ma.masked_invalid(panel.price).mean(axis=0).filled(panel.median_price)
     usual = usual if model.constants else np.array([panel.median_price])
-    guess[:, : len(usual)] = np.log(usual / wealth[:, None])
+    guess[:, : len(usual)] += np.log(usual / wealth[:, None])
     if layout.kappa >= 0:
-        guess[:, layout.kappa] = guess[:, model.complements[0]] - 2
+        guess[:, layout.kappa] = np.log(panel.median_price / wealth) - 2
     return guess
 
 # %% ../../nbs/demand/16_starting.ipynb #52027eb7
