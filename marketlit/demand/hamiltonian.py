@@ -37,6 +37,8 @@ class Bend(NamedTuple):
     layout: Layout
     tastes: int  # how many leading parameters are levels of ln psi
     money_unit: float
+    size_unit: float
+    bulk: float  # a typical size over a typical price
     floor: Floats
 
 # %% ../../nbs/demand/14_hamiltonian.ipynb #25c90910
@@ -51,7 +53,11 @@ class Households:
         )
         self.u = lane_zeros(*packed.offers.shape[:2])
         tastes = 0 if packed.layout.gamma < 0 else max(packed.layout.constants, 1)
-        self.bend = Bend(packed.layout, tastes, packed.rules.money_unit, packed.floor)
+        rules, price = packed.rules, packed.price[packed.price < np.inf]
+        bulk = float(np.median(rules.sizes) / np.median(price))
+        self.bend = Bend(
+            packed.layout, tastes, rules.money_unit, rules.size_unit, bulk, packed.floor
+        )
         self.now = self.at(people)
 
     def at(self, people: Floats) -> Point:
@@ -78,29 +84,35 @@ class Households:
 
 # %% ../../nbs/demand/14_hamiltonian.ipynb #74c8fdfb
 @kernel(fast=True, inline=True, allocates=False, internal=True)
-def _scale(bend: Bend, theta: Floats) -> tuple[float, float, float]:
-    """ln((E + m) d(1)), and its slopes in ln gamma and ln E."""
-    layout, wealth, by_budget, worth, by_gamma = bend.layout, 1.0, 0.0, 1.0, 0.0
+def _scale(bend: Bend, theta: Floats) -> tuple[float, tuple[float, float, float]]:
+    """The term added to ln psi in (2), and its slopes in ln gamma, ln E and ln S."""
+    layout, cost, worth = bend.layout, 1.0, 1.0
+    by_gamma = by_budget = by_space = 0.0
     if layout.budget >= 0:
         wealth = math.exp(theta[layout.budget]) + bend.money_unit
-        by_budget = 1 - bend.money_unit / wealth
+        cost, by_budget = 1 / wealth, (wealth - bend.money_unit) / wealth**2
+    if layout.space >= 0:
+        room = math.exp(theta[layout.space]) + bend.size_unit
+        cost += bend.bulk / room
+        by_space = bend.bulk * (room - bend.size_unit) / room**2
     if layout.kind <= LINEAR:
         gamma = math.exp(theta[layout.gamma])
         worth = unit_worth(gamma, 1)
         by_gamma = 1 / ((gamma + 1) * worth) - 1
-    return math.log(wealth * worth), by_gamma, by_budget
+    return math.log(worth / cost), (by_gamma, by_budget / cost, by_space / cost)
 
 
 @kernel(fast=True, inline=True, allocates=False, internal=True)
 def _pull_back(
-    bend: Bend, i: int, theta: Floats, by_gamma: float, by_budget: float, force: Floats
+    bend: Bend, i: int, theta: Floats, slopes: tuple[float, float, float], force: Floats
 ) -> float:
     """Make `force` a gradient in q, Jacobian included. Returns the log-Jacobian."""
     layout, on_tastes, log_jacobian = bend.layout, 0.0, 0.0
     for k in range(bend.tastes):
         on_tastes += force[k]
-    force[layout.gamma] -= on_tastes * by_gamma  # an absent parameter's slope is zero
-    force[layout.budget] -= on_tastes * by_budget
+    force[layout.gamma] -= on_tastes * slopes[0]  # an absent parameter's slope is zero
+    force[layout.budget] -= on_tastes * slopes[1]
+    force[layout.space] -= on_tastes * slopes[2]
     for k in (layout.budget, layout.space):
         if k >= 0:
             spare = -math.expm1(bend.floor[i, k] - theta[k])
@@ -158,9 +170,9 @@ def _leap(
     size = len(work)
     for i in range(len(step)):
         theta, p, before, after = point.people[i], momentum[i], 0.0, 0.0
-        scale, by_gamma, by_budget = _scale(bend, theta)
+        scale, slopes = _scale(bend, theta)
         height = point.value[i] + _add_prior(population, theta, point.gradient[i], work)
-        height += _pull_back(bend, i, theta, by_gamma, by_budget, work)
+        height += _pull_back(bend, i, theta, slopes, work)
         for m in range(size):
             push = 0.0
             for k in range(size):

@@ -27,7 +27,7 @@ def first_guess(model: Model, panel: Panel, packed: Packed) -> Floats:
         np.zeros(packed.floor.shape),
         panel.price.max(where=offered, initial=0),
     )
-    unsold = ~panel.quantity.any(axis=0)[layout.base :][: layout.constants]
+    unsold = panel.quantity[:, layout.base :][:, : layout.constants].sum(axis=0) == 0
     guess[:, : layout.constants] = -15 * unsold
     if model.kind == "poisson":
         return guess
