@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['Attribute', 'Coding', 'ConjointFit', 'Design', 'HBFit', 'LogitFit', 'Market', 'SVMFit', 'Search', 'Study', 'answer',
-           'best_products', 'compare', 'counts', 'design', 'explore_svm', 'fit_hb', 'fit_logit', 'fit_svm',
-           'importances', 'market_simulator', 'read', 'read_cho', 'read_qualtrics', 'read_sawtooth', 'read_wide',
-           'respondent_browser', 'respondent_quality', 'reversals', 'simulate', 'svm_trial', 'willingness_to_pay',
+           'best_products', 'compare', 'counts', 'design', 'explore_market', 'explore_respondents', 'explore_svm',
+           'fit_hb', 'fit_logit', 'fit_svm', 'importances', 'read', 'read_cho', 'read_qualtrics', 'read_sawtooth',
+           'read_wide', 'respondent_quality', 'reversals', 'simulate', 'svm_trial', 'willingness_to_pay',
            'zero_centred_diffs']
 
 # %% ../../nbs/conjoint/index.ipynb #14ea860b
@@ -29,7 +29,7 @@ from .simulation import answer, simulate
 from .study import Study
 from .svm import SVMFit, explore_svm, fit_svm, svm_trial
 from .validation import compare, respondent_quality
-from .widgets import market_simulator, respondent_browser
+from .widgets import explore_market, explore_respondents
 from .willingness import willingness_to_pay
 
 _all_ = [
@@ -48,18 +48,18 @@ _all_ = [
     "compare",
     "counts",
     "design",
+    "explore_market",
+    "explore_respondents",
     "explore_svm",
     "fit_hb",
     "fit_logit",
     "fit_svm",
     "importances",
-    "market_simulator",
     "read",
     "read_cho",
     "read_qualtrics",
     "read_sawtooth",
     "read_wide",
-    "respondent_browser",
     "respondent_quality",
     "reversals",
     "simulate",

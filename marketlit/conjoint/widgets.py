@@ -26,7 +26,7 @@ from ..core.display import COLOURS, live, new_figure
 from ..core.errors import DataError, nearest
 
 # %% auto #0
-__all__ = ['market_view', 'market_simulator', 'respondent_view', 'respondent_browser']
+__all__ = ['market_view', 'explore_market', 'respondent_view', 'explore_respondents']
 
 # %% ../../nbs/conjoint/39b_widgets.ipynb #87ff0ba5
 def market_view(before: Market, after: Market, j: int) -> list[Any]:
@@ -69,7 +69,7 @@ def _control(market: Market, j: int, a: int) -> Any:
     )
 
 
-def market_simulator(market: Market, product: Hashable | None = None) -> Any:
+def explore_market(market: Market, product: Hashable | None = None) -> Any:
     """A widget: change one `product` (by default the first) and watch the shares."""
     import ipywidgets as widgets
 
@@ -135,7 +135,7 @@ def _portrait(fit: ConjointFit, i: int) -> str:
     return f"{text}, and cares most about {top} ({ranges.max() / ranges.sum():.0%})."
 
 
-def respondent_browser(fit: ConjointFit) -> Any:
+def explore_respondents(fit: ConjointFit) -> Any:
     """A widget: pick a respondent and see their part-worths beside the average."""
     import ipywidgets as widgets
 

@@ -67,8 +67,8 @@ def calls(large):
         "best_products, line of 3",
         lambda: conjoint.best_products(market, size=3, base_cost=5),
     )
-    yield "market_simulator, a move", mover(conjoint.market_simulator(market), 1)
-    yield "respondent_browser, a move", mover(conjoint.respondent_browser(fit), 0)
+    yield "explore_market, a move", mover(conjoint.explore_market(market), 1)
+    yield "explore_respondents, a move", mover(conjoint.explore_respondents(fit), 0)
 
 
 def milliseconds(call):
@@ -107,8 +107,8 @@ def targets():
 
     small = small_market()
     for name, move in [
-        ("Market simulator", mover(conjoint.market_simulator(small), 1)),
-        ("Respondent browser", mover(conjoint.respondent_browser(small.fit), 0)),
+        ("Market simulator", mover(conjoint.explore_market(small), 1)),
+        ("Respondent browser", mover(conjoint.explore_respondents(small.fit), 0)),
     ]:
         ms, case = milliseconds(move), f"{name} widget, electricity"
         yield Result(case, "CPU ms a move", ms, target="under 200", met=ms < 200)
