@@ -12,7 +12,7 @@ import numpy as np
 from ..core.jit import Bools, Floats, Ints
 from ..core.vector import LANES, lane_zeros
 from .baskets import tariff_rows
-from .model import Layout, Model
+from .model import LINEAR, Layout, Model
 from .normal import FAR
 from .panel import Panel
 from .process import Rules
@@ -93,7 +93,10 @@ def pack(model: Model, panel: Panel) -> Packed:
     totals[:, WEIGHT], totals[:, SPEND] = weight, panel.spend[trip]
     totals[:, VOLUME], totals[:, UNITS] = volume[trip], x.sum(axis=1)[trip]
     offers = lane_zeros(groups, products, FEATURES + features.shape[2])
-    columns = [x, _bill(panel, 1), _bill(panel, -1), *features.transpose(2, 0, 1)]
+    one_more = (
+        _bill(panel, 1) if layout.kind <= LINEAR else panel.price.clip(max=BARRED)
+    )
+    columns = [x, one_more, _bill(panel, -1), *features.transpose(2, 0, 1)]
     for row, column in enumerate(columns):
         offers[:, :, row] = column[trip].transpose(0, 2, 1)
     bought = np.any((offers[:, :, QUANTITY] > 0) & (weight > 0)[:, None], axis=2)

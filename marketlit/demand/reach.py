@@ -19,6 +19,7 @@ from marketlit.core.vector import (
     load,
     spread,
     store,
+    total,
 )
 from .model import shopper_of
 from .normal import quantile
@@ -40,38 +41,68 @@ from .process import ALL_MOVES, Shopper, fill_basket
 # %% auto #0
 __all__ = ['EVERYONE', 'HOUSEHOLD', 'NOBODY', 'Trial', 'new_trial', 'try_reaching']
 
-# %% ../../nbs/demand/10_reach.ipynb #354e0397
+# %% ../../nbs/demand/10_reach.ipynb #07d36ffb
 @kernel(fast=True, inline=True, allocates=False, internal=True)
-def _least_gap(
-    left: Lanes, whole: float, unit: float, x_k: Lanes, of_k: Lanes, of_j: Lanes
-) -> Lanes:
-    """A floor under what k's unit costs more than j's, anywhere on the way to x."""
-    return (of_k - of_j) / (if_less(of_k, of_j, left, whole - of_k * x_k - of_j) + unit)
+def _least_gap(left: Lanes, short: Lanes, of_k: Lanes, of_j: Lanes) -> Lanes:
+    """A floor under what k's unit costs more than j's, with at most `short` unspent."""
+    others = if_less(of_j, short, short - of_j, 0)
+    return (of_k - of_j) / (left + if_less(of_k, of_j, 0, others))
 
 
+@kernel(fast=True, inline=True, allocates=False, internal=True)
+def _shortfall(
+    packed: Packed,
+    shopper: Shopper,
+    g: int,
+    k: int,
+    short: tuple[Lanes, Lanes],
+    edges: Floats,
+    appeals: Floats,
+) -> tuple[Lanes, Lanes]:
+    """The most money and space still to be used when k overshoots, given `short`."""
+    rules, offers, products = packed.rules, packed.offers, packed.offers.shape[1]
+    z = shopper.budget + rules.money_unit - load(packed.totals, (g, SPEND))
+    s = shopper.space + rules.size_unit - load(packed.totals, (g, VOLUME))
+    more, p_k = (
+        load(appeals, k) * load(edges, (g, k, WORTH)),
+        load(offers, (g, k, NEXT)),
+    )
+    money = space = spread(0)
+    for j in range(products):
+        if j == k or not packed.live[g, products + j]:
+            continue
+        a, x = load(appeals, j), load(offers, (g, j, QUANTITY))
+        p_j, q_j = 0 - load(offers, (g, j, LAST)), rules.sizes[j]
+        bar = more - _least_gap(z, short[0], p_k, p_j)
+        if packed.layout.space >= 0:
+            bar -= _least_gap(s, short[1], spread(rules.sizes[k]), spread(q_j))
+        units = x + 0.5 - (a / bar - 1) * (1 / shopper.gamma)
+        units = if_less(units, 1, 1, units)
+        units = if_less(
+            bar,
+            a * load(edges, (g, products + j, WORTH)),
+            0,
+            if_less(units, x, units, x),
+        )
+        money, space = money + units * p_j, space + units * q_j
+    return if_less(p_k, BARRED, money, 0), space
+
+# %% ../../nbs/demand/10_reach.ipynb #354e0397
 @kernel(fast=True, inline=True, allocates=False, internal=True)
 def _doubt(
     packed: Packed, shopper: Shopper, g: int, edges: Floats, appeals: Floats
 ) -> Lanes:
     """Zero in the lanes whose baskets are certain to be reached."""
-    rules, offers, products = packed.rules, packed.offers, packed.offers.shape[1]
-    if rules.pair[0] >= 0 or len(rules.schedules) > 1:
+    if packed.rules.pair[0] >= 0 or len(packed.rules.schedules) > 1:
         return spread(1)
-    z = shopper.budget - load(packed.totals, (g, SPEND))
-    s, doubt = shopper.space - load(packed.totals, (g, VOLUME)), spread(0)
-    for j in range(products):
-        last = load(appeals, j) * load(edges, (g, products + j, WORTH))
-        p_j, risk = 0 - load(offers, (g, j, LAST)), spread(0)
-        for k in range(products if packed.live[g, products + j] else 0):
-            x_k, p_k = load(offers, (g, k, QUANTITY)), load(offers, (g, k, NEXT))
-            gap = _least_gap(z, shopper.budget, rules.money_unit, x_k, p_k, p_j)
-            if packed.layout.space >= 0:
-                q_k, q_j = spread(rules.sizes[k]), spread(rules.sizes[j])
-                gap += _least_gap(s, shopper.space, rules.size_unit, x_k, q_k, q_j)
-            more = load(appeals, k) * load(edges, (g, k, WORTH))
-            if k != j:
-                risk = if_less(p_k, BARRED, if_less(more - last, gap, risk, 1), risk)
-        doubt += if_less(0, load(offers, (g, j, QUANTITY)), risk, 0)
+    doubt = spread(0)
+    for k in range(packed.offers.shape[1]):
+        short = load(packed.totals, (g, SPEND)), load(packed.totals, (g, VOLUME))
+        for _ in range(3):
+            short = _shortfall(packed, shopper, g, k, short, edges, appeals)
+            if total(short[0]) == 0:
+                break
+        doubt += short[0]
     return doubt
 
 # %% ../../nbs/demand/10_reach.ipynb #8839e23f
