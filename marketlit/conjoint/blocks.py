@@ -67,7 +67,7 @@ def arrange(terms: Differences, basis: Floats) -> tuple[Blocks, Ints]:
     return Blocks(differences, present, term_start, block_start), seats
 
 # %% ../../nbs/conjoint/15_blocks.ipynb #25daa3fc
-routine = kernel(fast=True, allocates=False, internal=True)
+routine = kernel(fast=True, allocates=False, internal=True, compact=True)
 
 
 @kernel(fast=True, allocates=False, internal=True, inline=True)
@@ -183,7 +183,7 @@ def evaluate(model: Likelihood, people: People, block: int) -> None:
         store(people.gradient, (k, block), load(pull, k) * slope)
 
 # %% ../../nbs/conjoint/15_blocks.ipynb #9feae5ba
-@kernel(fast=True, allocates=False)
+@kernel(fast=True, allocates=False, compact=True)
 def add_information(model: Likelihood, people: People, information: Floats) -> None:
     """Evaluate everyone, and add the lower triangle of H to `information`."""
     differences, _, term_start, block_start = model.data

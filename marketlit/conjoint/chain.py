@@ -31,7 +31,7 @@ __all__ = ['ROUNDS', 'WARM_UP', 'HBChain']
 ROUNDS = 3  # odd, so that the reflections do not cancel
 
 
-@kernel(allocates=False)
+@kernel(allocates=False, compact=True)
 def _sweeps(
     rng: np.random.Generator,
     model: Likelihood,

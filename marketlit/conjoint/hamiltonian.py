@@ -53,7 +53,7 @@ def new_leapfrog(size: int, blocks: int) -> Leapfrog:
     return Leapfrog(root, step, lane_zeros(blocks), precision, momentum, *room)
 
 # %% ../../nbs/conjoint/16_hamiltonian.ipynb #92c91424
-@kernel(fast=True, allocates=False)
+@kernel(fast=True, allocates=False, compact=True)
 def factor(root: Floats, size: int) -> None:
     """Replace everyone's metric by its Cholesky factor, with the diagonal inverted."""
     for block in range(len(root)):

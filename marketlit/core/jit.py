@@ -16,6 +16,9 @@ from typing import Any, ParamSpec, TypeVar, cast, overload
 
 import numba
 import numpy as np
+from numba.core import compiler, lowering, typed_passes
+from numba.core.compiler_machinery import register_pass
+from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
 # %% auto #0
@@ -56,6 +59,40 @@ def _cache_folder(module: str) -> str | None:
         return None
     return folder if os.access(folder, os.W_OK) else None
 
+# %% ../../nbs/core/01_jit.ipynb #b381740f
+class _CompactLower(lowering.Lower):
+    def pre_lower(self) -> None:
+        super().pre_lower()  # type: ignore[no-untyped-call]
+        function: Any = self.function
+        function.attributes.add("optsize")
+        function.attributes.add("noinline")
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _CompactLowering(typed_passes.BaseNativeLowering):
+    _name: Any = f"{__name__}.compact_lowering"
+    lowering_class = _CompactLower
+
+
+class _CompactCompiler(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [
+            (_CompactLowering if step is typed_passes.NativeLowering else step, about)
+            for step, about in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _Internal(CPUDispatcher):
+    """A kernel with no entry from Python, where a call would crash the interpreter."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        raise TypeError(
+            f"{self.py_func.__name__} can be called only by another kernel."
+        )
+
 # %% ../../nbs/core/01_jit.ipynb #38163106
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -65,6 +102,8 @@ _REORDER = frozenset({"contract", "reassoc", "nsz", "arcp"})
 def _compile(function: Callable[_P, _R], **options: Any) -> Callable[_P, _R]:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     compiled = numba.njit(**options)(function)
+    if options["no_cpython_wrapper"] and compiled is not function:
+        compiled.__class__ = _Internal
     module = function.__module__
     cacheable = module.startswith("marketlit.") and compiled is not function
     if cacheable and (folder := _cache_folder(module)):
@@ -81,7 +120,12 @@ def _compile(function: Callable[_P, _R], **options: Any) -> Callable[_P, _R]:
 def kernel(function: Callable[_P, _R], /) -> Callable[_P, _R]: ...
 @overload
 def kernel(
-    *, fast: bool = ..., inline: bool = ..., allocates: bool = ..., internal: bool = ...
+    *,
+    fast: bool = ...,
+    inline: bool = ...,
+    allocates: bool = ...,
+    internal: bool = ...,
+    compact: bool = ...,
 ) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]: ...
 def kernel(
     function: Any = None,
@@ -91,6 +135,7 @@ def kernel(
     inline: bool = False,
     allocates: bool = True,
     internal: bool = False,
+    compact: bool = False,
 ) -> Any:
     """Compile a function with numba. Use as `@kernel` or `@kernel(fast=True)`.
 
@@ -98,7 +143,7 @@ def kernel(
     - `inline`: have LLVM paste the body into each caller, so that loops vectorise.
     - `allocates`: False drops reference counting; the kernel may then make no array.
     - `internal`: only kernels call it, so it needs no wrapper and compiles sooner.
-      Calling it from Python crashes the interpreter.
+    - `compact`: no unrolling, and no pasting into callers; it compiles sooner.
     """
     decorate = partial(
         _compile,
@@ -106,5 +151,6 @@ def kernel(
         forceinline=inline,
         _nrt=allocates,
         no_cpython_wrapper=internal,
+        pipeline_class=_CompactCompiler if compact else compiler.Compiler,
     )
     return decorate if function is None else decorate(function)

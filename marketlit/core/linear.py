@@ -13,7 +13,7 @@ from .jit import Floats, kernel
 __all__ = ['cholesky', 'solve_lower', 'solve_upper']
 
 # %% ../../nbs/core/06_linear.ipynb #5b1b1cc4
-@kernel(fast=True)
+@kernel(fast=True, compact=True)
 def cholesky(matrix: Floats, out: Floats) -> None:
     """Write L into `out`, which may be `matrix`. Reads the lower triangle only."""
     for a in range(len(matrix)):
@@ -26,7 +26,7 @@ def cholesky(matrix: Floats, out: Floats) -> None:
             out[a, b] = 0.0
 
 
-@kernel(fast=True)
+@kernel(fast=True, compact=True)
 def solve_lower(lower: Floats, x: Floats) -> None:
     """Replace `x` by the solution of L y = x."""
     for a in range(len(x)):
@@ -36,7 +36,7 @@ def solve_lower(lower: Floats, x: Floats) -> None:
         x[a] = rest / lower[a, a]
 
 
-@kernel(fast=True)
+@kernel(fast=True, compact=True)
 def solve_upper(lower: Floats, x: Floats) -> None:
     """Replace `x` by the solution of L' y = x."""
     for a in range(len(x) - 1, -1, -1):

@@ -96,7 +96,7 @@ def _scatter(
                 out[a, b] += total
 
 # %% ../../nbs/core/07_population.ipynb #d2826e3e
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False, internal=True, compact=True)
 def _next_chi(
     rng: np.random.Generator, now: float, degrees: float, alpha: float
 ) -> float:
@@ -113,7 +113,7 @@ def _next_chi(
     return new * math.sqrt(new) if math.log(rng.random()) < gain else now
 
 # %% ../../nbs/core/07_population.ipynb #b9512ecb
-@kernel(fast=True, allocates=False, internal=True)
+@kernel(fast=True, allocates=False, internal=True, compact=True)
 def _recover(
     population: Population,
     fitted: Floats,
@@ -147,7 +147,7 @@ def _recover(
             noise[a, c] = total
 
 # %% ../../nbs/core/07_population.ipynb #67227853
-@kernel(fast=True, allocates=False, internal=True)
+@kernel(fast=True, allocates=False, internal=True, compact=True)
 def _assemble(
     population: Population,
     fitted: Floats,
@@ -178,7 +178,7 @@ def _assemble(
             population.effects[c, a] = total
 
 # %% ../../nbs/core/07_population.ipynb #f130d90a
-@kernel(fast=True)
+@kernel(fast=True, compact=True)
 def draw_population(
     rng: np.random.Generator,
     prior: Prior,
