@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-browser test-install lab docs bench
+.PHONY: demo test test-browser test-install test-course lab docs bench
 
 demo: .venv/has-library
 	$(BIN)/marketlit demo --overwrite
@@ -13,12 +13,9 @@ test: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto
 
-# Needs Chromium, and the site from `make docs`.
-test-browser: .venv/has-dev
-	$(BIN)/pytest -m browser
-
-test-install: .venv/has-dev
-	$(BIN)/pytest -m install
+# test-browser needs Chromium, and the site from `make docs`.
+test-browser test-install test-course: test-%: .venv/has-dev
+	$(BIN)/pytest -m $*
 
 lab: .venv/has-notebooks
 	$(BIN)/jupyter lab --ServerApp.root_dir=nbs nbs/index.ipynb

@@ -148,7 +148,9 @@ def demo(out: Path, overwrite: bool) -> None:
     from marketlit.core.writing import writing
 
     jobs: dict[str, Callable[[], Fit]] = {
-        "electricity": lambda: conjoint.fit_hb(datasets.electricity(), seed=1),
+        "electricity": lambda: conjoint.fit_hb(
+            datasets.electricity(by_tariff=True), seed=1
+        ),
         "yogurt": lambda: demand.fit_sequential(datasets.yogurt(), seed=1),
         "kinship": lambda: piles.fit(datasets.kinship(), k=8, seed=1),
     }

@@ -5,6 +5,8 @@
 # %% ../nbs/manual/datasets.ipynb #3bcdf527
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
 from importlib.resources import files
 
 import pandas as pd
@@ -23,16 +25,28 @@ def table(name: str) -> pd.DataFrame:
         return pd.read_csv(file, compression="gzip")
 
 # %% ../nbs/manual/datasets.ipynb #78db99a0
-def electricity() -> conjoint.Study:
-    """361 people's choices of an electricity supplier, in 4,308 tasks."""
+_ZERO_PRICE = (
+    "Price is coded 0 for time-of-day and seasonal offers, which overstates the "
+    "importance of all three. For importances use electricity(by_tariff=True)."
+)
+
+
+def electricity(*, by_tariff: bool = False) -> conjoint.Study:
+    """361 people's choices of an electricity supplier, in 4,308 tasks.
+
+    - `by_tariff`: replace the published columns `time_of_day` and `seasonal` by one
+      attribute, `tariff`, and give only the fixed tariff a price.
+    """
     rows = table("electricity")
-    return conjoint.read(
-        rows,
-        respondent="respondent",
-        task="task",
-        choice="chosen",
-        attributes=list(rows.loc[:, "price":]),
-    )
+    read = partial(conjoint.read, respondent="respondent", task="task", choice="chosen")
+    common = ["price", "contract_years", "local", "well_known"]
+    if by_tariff:
+        kinds = {0: "fixed", 1: "time of day", 2: "seasonal"}
+        rows["tariff"] = (rows["time_of_day"] + 2 * rows["seasonal"]).map(kinds)
+        only_fixed = {"price": {"tariff": ["fixed"]}}
+        return read(rows, attributes=["tariff", *common], conditional=only_fixed)
+    study = read(rows, attributes=[*common, "time_of_day", "seasonal"])
+    return replace(study, notes=(*study.notes, _ZERO_PRICE))
 
 # %% ../nbs/manual/datasets.ipynb #0ba397e4
 def yogurt() -> demand.Panel:

@@ -195,7 +195,9 @@ def save(fit: Any, path: str | os.PathLike[str], *, overwrite: bool = False) -> 
         {n: (f"{n}_size", a) for n, a in arrays.items()}, attrs=attributes
     )
     packed = {
-        n: {"zlib": a.dtype.kind != "f", "complevel": 1} for n, a in arrays.items()
+        n: {"zlib": True, "complevel": 1}
+        for n, a in arrays.items()
+        if a.dtype.kind != "f"
     }
     with writing(path, overwrite=overwrite or _format_of(path) is not None) as scratch:
         file.to_netcdf(scratch, engine="h5netcdf", encoding=packed)

@@ -20,8 +20,6 @@ STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#777777",
-    "axes.titlesize": 11,
-    "axes.titlelocation": "left",
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
     "grid.color": "#e5e5e5",
