@@ -251,6 +251,6 @@ def space_of(
         given[a] if a in given else tested_values(study, a)
         for a in range(len(coding.names))
     ]
-    listed = [banned] if isinstance(banned, Mapping) else banned
+    listed = [banned] if isinstance(banned, Mapping) else banned or ()
     bans = [by_position(coding, ban, extrapolate=True) for ban in listed if ban]
     return Space(coding, values, [] if extrapolate else gaps(study), bans)

@@ -20,7 +20,7 @@ from ..core.cells import matches
 from ..core.display import interval, wrap
 from ..core.errors import DataError, listing, nearest
 from ..core.jit import Floats
-from ..core.parallel import Seed
+from ..core.parallel import Seed, resolve_seed
 from ..core.tables import read_table
 
 # %% auto #0
@@ -41,7 +41,8 @@ def _from_file(coding: Coding, path: str | os.PathLike[str]) -> pd.DataFrame:
         for name, a in found.items()
     }
     others = [column for column in table.columns if not matches(column, coding.names)]
-    return pd.DataFrame(cells, table.text(others[0]) if others else None)
+    filled = [column for column in others if not table.blank(column).any()]
+    return pd.DataFrame(cells, table.text(filled[0]) if filled else None)
 
 
 def product_table(coding: Coding, products: Any, has_none: bool) -> pd.DataFrame:
@@ -112,7 +113,7 @@ def crowd_of(
                 "Simulate the weighted respondents, with population=False."
             )
         counted = np.ones(np.clip(25_000_000 // (count * width), 1_000, 20_000))
-        draws = fit.new_people(len(counted), seed)
+        draws = fit.new_people(len(counted), resolve_seed(seed))
     return Crowd(draws, counted, first_choice)
 
 # %% ../../nbs/conjoint/32_scenario.ipynb #c467429d

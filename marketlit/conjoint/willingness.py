@@ -180,7 +180,7 @@ def _among_people(fit: ConjointFit, a: int, options: Levels | None) -> pd.DataFr
         if b == a or (options and attribute.name not in options):
             continue
         first = tested_values(study, b)[:1]
-        for value in space.values[b][space.values[b] != first]:
+        for value in space.values[b] if options else space.values[b][1:]:
             change = difference(b, first[0], value)
             level, versus = labels_of(attribute, np.append(value, first))
             points = _quantiles(
