@@ -22,10 +22,10 @@ PROGRAM = (
 
 
 @pytest.fixture
-def package(tmp_path):
+def package(tmp_path, request):
     """A copy of the package, with a kernel that calls one in another module."""
     copy = shutil.copytree(Path(marketlit.__file__).parent, tmp_path / "marketlit")
-    imports = "from .callee import inner"
+    imports = getattr(request, "param", "from .callee import inner")
     source = KERNEL.format(imports=imports, name="outer", body="inner(x)")
     (copy / "caller.py").write_text(source)
     return copy
@@ -40,6 +40,13 @@ def answer_and_cache_hits(package, factor, cache):
     return tuple(map(int, output.split()))
 
 
+# The export leaves an import absolute if it spans several lines.
+IMPORTS = ["from .callee import inner", "from marketlit.callee import (\ninner,\n)"]
+
+
+@pytest.mark.parametrize(
+    "package", IMPORTS, indirect=True, ids=["relative", "absolute"]
+)
 def test_editing_a_kernel_refreshes_its_caller_in_another_module(package, tmp_path):
     assert answer_and_cache_hits(package, 2, tmp_path / "cache") == (8, 0)
     assert answer_and_cache_hits(package, 2, tmp_path / "cache") == (8, 1)

@@ -30,14 +30,16 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 
 # %% ../../nbs/core/01_jit.ipynb #bc0b03ab
-_RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import (\w+)?", re.MULTILINE)
+_IMPORT = re.compile(rb"^from (?:(\.+)|marketlit\.?)([\w.]*) import (\w+)?", re.M)
 
 
 def _with_imports(source: Path, found: dict[Path, bytes]) -> dict[Path, bytes]:
     """Add the text of `source` and of the modules it imports to `found`."""
     found[source] = source.read_bytes()
-    for dots, module, name in _RELATIVE_IMPORT.findall(found[source]):
-        target = source.parents[len(dots) - 1].joinpath(*module.decode().split("."))
+    for dots, module, name in _IMPORT.findall(found[source]):
+        package = next(p for p in source.parents if p.name == "marketlit")
+        base = source.parents[len(dots) - 1] if dots else package
+        target = base.joinpath(*module.decode().split("."))
         for stem in (target, target / "__init__", target / (name.decode() or "_")):
             imported = stem.with_name(stem.name + ".py")
             if imported not in found and imported.is_file():
