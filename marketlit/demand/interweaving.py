@@ -5,11 +5,12 @@
 # %% ../../nbs/demand/15_interweaving.ipynb #2d1c06d4
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ..core.jit import Floats
+from ..core.jit import Floats, kernel
 from marketlit.core.population import (
     Population,
     Prior,
@@ -28,7 +29,7 @@ class Weave(NamedTuple):
 
     centre: Floats  # households x K: a, where each is when phi is at `anchor`
     anchor: Floats  # 2K
-    response: Floats  # (households x K) x 2K: B
+    response: Floats  # households x K x 2K: B
     weight: Floats  # households x K: w
 
 
@@ -46,11 +47,58 @@ def new_weave(
     spread, gap = np.linalg.inv(information + precision), centre - anchor[:size]
     follow = spread @ precision
     stretch = spread * (gap @ precision)[:, None] + follow * gap[:, None]
-    response = np.concatenate([follow, stretch], axis=2).reshape(-1, 2 * size)
+    response = np.concatenate([follow, stretch], axis=2)
     weight = follow.diagonal(axis1=1, axis2=2).clip(0, 1)
     return Weave(centre.copy(), anchor.copy(), response, weight)
 
+# %% ../../nbs/demand/15_interweaving.ipynb #e6bc5fe0
+@kernel(fast=True, allocates=False)
+def _follow(
+    weave: Weave, offset: Floats, x: Floats, now: Floats, own: Floats, people: Floats
+) -> None:
+    """Equation (1): everyone's own part and parameters, once phi has moved by x."""
+    size = now.shape[1]
+    for i in range(len(now)):
+        for k in range(size):
+            led, further = weave.centre[i, k], 0.0
+            for m in range(2 * size):
+                led += weave.response[i, k, m] * offset[m]
+                further += weave.response[i, k, m] * x[m]
+            own[i, k] = (now[i, k] - led) * math.exp(weave.weight[i, k] * x[size + k])
+            people[i, k] = led + further + own[i, k]
+
 # %% ../../nbs/demand/15_interweaving.ipynb #2c723c24
+@kernel(fast=True, allocates=False)
+def _add_households(
+    weave: Weave,
+    population: Population,
+    x: Floats,
+    own: Floats,
+    point: Point,
+    slope: Floats,
+    work: Floats,
+) -> float:
+    """The first two terms of the sum in (2). Adds their gradient to `slope`."""
+    size, total, shrink, r = own.shape[1], 0.0, work[0], work[1]
+    for k in range(size):
+        shrink[k] = math.exp(-x[size + k])
+    for i in range(len(own)):
+        total += point.value[i]
+        for k in range(size):
+            r[k] = (point.people[i, k] - population.effects[0, k] - x[k]) * shrink[k]
+        for k in range(size):
+            pull = 0.0
+            for m in range(size):
+                pull += population.precision[k, m] * r[m]
+            force = point.gradient[i, k] - pull * shrink[k]
+            total -= pull * r[k] / 2
+            slope[k] += pull * shrink[k]
+            slope[size + k] += pull * r[k] + force * weave.weight[i, k] * own[i, k]
+            for m in range(2 * size):
+                slope[m] += force * weave.response[i, k, m]
+    return total
+
+# %% ../../nbs/demand/15_interweaving.ipynb #b3198ecd
 class Path:
     """The posterior as phi moves by x, with the households following."""
 
@@ -63,40 +111,24 @@ class Path:
             population,
             weave,
         )
-        led = weave.response @ (position(population) - weave.anchor)
-        self.own = (
-            households.now.people - weave.centre - led.reshape(weave.centre.shape)
-        )
-        self.shortfall = weave.weight.sum(axis=0) - len(self.own)
+        self.offset = position(population) - weave.anchor
+        self.shortfall = weave.weight.sum(axis=0) - len(weave.weight)
 
     def at(self, x: Floats) -> tuple[float, Floats, Point]:
         """Equation (2), its gradient, and the households there."""
         weave, population, point = self.weave, self.population, self.households.now
-        size, own = len(x) // 2, self.own
-        shift, stretch, slope = x[None, :size], x[size:], np.empty_like(x)
+        size, slope = len(x) // 2, np.empty_like(x)
+        own, people = np.empty_like(point.people), np.empty_like(point.people)
+        _follow(weave, self.offset, x, point.people, own, people)
         if x.any():
-            own = own * np.exp(weave.weight * stretch)
-            led = (weave.response @ x).reshape(own.shape)
-            point = self.households.at(point.people + led + own - self.own)
-        value = moved_log_prior(
-            self.prior, population, shift, stretch, slope[None, :size], slope[size:]
+            point = self.households.at(people)
+        halves = x[None, :size], x[size:], slope[None, :size], slope[size:]
+        value = moved_log_prior(self.prior, population, *halves)
+        value += _add_households(
+            weave, population, x, own, point, slope, np.empty((2, size))
         )
-        shrink = np.exp(-stretch)
-        gap = (point.people - (population.effects + shift)) * shrink
-        pull = gap @ population.precision
-        force, squares = (
-            point.gradient - pull * shrink,
-            np.einsum("ik,ik->k", gap, pull),
-        )
-        value += point.value.sum() - squares.sum() / 2 + self.shortfall @ stretch
-        slope += force.ravel() @ weave.response
-        slope[:size] += pull.sum(axis=0) * shrink
-        slope[size:] += (
-            np.einsum("ik,ik,ik->k", force, weave.weight, own)
-            + squares
-            + self.shortfall
-        )
-        return value, slope, point
+        slope[size:] += self.shortfall
+        return value + float(self.shortfall @ x[size:]), slope, point
 
     def curvature(self) -> Floats:
         """Minus the Hessian at x = 0, by differences."""
