@@ -11,6 +11,8 @@ from scipy.optimize import linprog
 
 from marketlit import conjoint, datasets
 from marketlit.conjoint.elimination import Features, eliminate
+from marketlit.conjoint.prediction import predictions
+from marketlit.core.parallel import parallel_map
 from tools.bench.harness import Result, in_new_process, outside, timed
 
 SIX = dict.fromkeys("ABCDEF", 4)
@@ -87,6 +89,34 @@ def _one_solve(train):
     return Result(case, "microseconds", fast, peer, slow, "50x", slow >= 50 * fast)
 
 
+def _fold(study, first):
+    """Each method's hit on each task of one held-out pair, by respondent."""
+    train, test = study.split(tasks=[first, first + 1])
+    hb = partial(conjoint.fit_hb, train, chains=2, seed=first, progress=False)
+    svm = partial(conjoint.fit_svm, train, progress=False)
+    fits = {
+        "HB": hb(draws=300),
+        "HB with attendance": hb(attendance=True, draws=1000),
+        "L1 SVM, kept": svm(),
+        "L1 SVM, all": svm(mode="all"),
+        "L2 SVM, all": svm(penalty="l2", mode="all"),
+        "pooled logit": conjoint.fit_logit(train),
+    }
+    hits = {name: predictions(fit, test).hit for name, fit in fits.items()}
+    return pd.DataFrame(hits, test.owner)
+
+
+def _contest(study):
+    """Hold out each pair of tasks in turn, tuning the SVMs afresh each time."""
+    folds = parallel_map(partial(_fold, study), range(1, 16, 2))
+    people = pd.concat(folds).groupby(level=0).mean()
+    hb = people.pop("HB")
+    for name, own in people.items():
+        measure = f"hit rate (gap's paired SE {(own - hb).sem():.3f})"
+        case = f"Camera in 8 folds, {name}"
+        yield Result(case, measure, own.mean(), "our HB", hb.mean())
+
+
 def _under(case, measure, value, limit):
     return Result(case, measure, value, target=f"under {limit}", met=value < limit)
 
@@ -101,6 +131,8 @@ def targets():
     rate = fit.score(test)["hit_rate"]
     case = "SVM, last two tasks of camera"
     yield Result(case, "hit rate", rate, target="at least 0.68", met=rate >= 0.68)
+
+    yield from _contest(_camera())
 
     move = _slider_move(conjoint.fit_svm(datasets.electricity(), progress=False))
     slowest = max(timed(move)[1] for _ in range(10))
