@@ -58,6 +58,29 @@ def test_order_and_restarts_do_not_matter(rows, sparse):
     assert_allclose(warm, cold[:, ::-1], atol=2e-6)
 
 
+def test_no_zigzag_across_a_crease_that_exactly_flattens_the_descent():
+    # Each pair is one comparison's chosen and rejected level of ten attributes.
+    pairs = """
+    1221302023-3113021212 1221300003-2002010300 3301000210-0100000330
+    3301030211-0203000002 0010113120-2032202000 0100113120-3303330000
+    0201312002-3002103200 0231010002-2103000303 3030120000-0020001000
+    0301020022-0000031313 2320003322-0130102231 2020003322-1030302203
+    2210000330-3120130220 0212000332-0333300223 0000003003-0103300010
+    0000003303-0102112002 0211023130-0300001220 0011220130-3003310211
+    """
+    levels = np.array(
+        [[list(map(int, side)) for side in p.split("-")] for p in pairs.split()]
+    )
+    rows = np.subtract(*np.eye(4)[levels].swapaxes(0, 1)).reshape(-1, 40)
+    features, start = Features(np.eye(40), np.arange(0, 41, 4), ()), np.array([0, 18])
+    costs, thresholds = 2.0 ** np.arange(-5, 6), np.array([0.3])
+    warm, cold = (
+        eliminate(rows, start, features, True, tried, thresholds)[0, -1]
+        for tried in (costs, costs[-1:])
+    )
+    assert_allclose(warm, cold, atol=2e-6)
+
+
 def test_workers_do_not_matter():
     study, _ = conjoint.simulate(30, 6, dual=True, ragged=True, seed=1)
     with parallel_config(backend="threading", n_jobs=1):

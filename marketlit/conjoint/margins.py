@@ -82,8 +82,10 @@ def _alpha(m: Machine, r: int) -> float:
 
 
 @kernel(fast=True, inline=True, allocates=False, internal=True)
-def _update_force(m: Machine, r: int, alpha_before: float) -> None:
-    _add(m.force, _alpha(m, r) - alpha_before, m.rows, r)
+def _turn(m: Machine, r: int, side: int) -> None:
+    before = _alpha(m, r)
+    m.side[r] = side
+    _add(m.force, _alpha(m, r) - before, m.rows, r)
 
 # %% ../../nbs/conjoint/20_margins.ipynb #330783e1
 @kernel(fast=True, allocates=False, internal=True)
@@ -121,24 +123,20 @@ def _look_ahead(m: Machine) -> int:
 # %% ../../nbs/conjoint/20_margins.ipynb #d7c10aeb
 @kernel(fast=True, allocates=False, internal=True)
 def _slide(m: Machine, slope: float) -> int:
-    """Move to the lowest point on the line; return the row there, or -1."""
-    count, stop = _look_ahead(m), -1
-    while stop < 0:
-        distance, nearest = np.inf, 0
+    """Move downhill along the line; return the row where it stops, or -1."""
+    count, stop, distance = _look_ahead(m), -1, slope / m.ridge
+    while True:
+        reach, nearest = np.inf, 0
         for c in range(count):
-            if m.reach[c] < distance:
-                distance, nearest = m.reach[c], c
-        if slope <= m.ridge * distance:  # the ridge stops it between creases
-            distance = slope / m.ridge
+            if m.reach[c] < reach:
+                reach, nearest = m.reach[c], c
+        if slope <= m.ridge * reach:  # the descent ends before this crease
             break
-        r = m.ahead[nearest]
-        slope -= (m.high[r] - m.low[r]) * abs(m.rate[r])
-        before = _alpha(m, r)
-        if slope <= m.ridge * distance:
-            stop, m.side[r] = r, 0
-        else:
-            m.reach[nearest], m.side[r] = np.inf, -m.side[r]
-        _update_force(m, r, before)
+        stop, distance, m.reach[nearest] = m.ahead[nearest], reach, np.inf
+        slope -= (m.high[stop] - m.low[stop]) * abs(m.rate[stop])
+        _turn(m, stop, -m.side[stop])
+    if stop >= 0:
+        _turn(m, stop, 0)
     for r in range(len(m.slack)):
         m.slack[r] -= distance * m.rate[r]
     for k in range(len(m.weights)):
@@ -190,8 +188,7 @@ def _release(m: Machine, tolerance: float) -> bool:
                 slot, steepest, side = f, slope, 1 if above > below else -1
     if slot < 0:
         return False
-    m.side[m.held[slot]] = side
-    _update_force(m, m.held[slot], 0.0)
+    _turn(m, m.held[slot], side)
     for k in range(K):
         freed[k] = basis[slot, k]
     for f in range(K):
@@ -212,7 +209,7 @@ def solve(m: Machine) -> int:
     tolerance = 1e-11
     for r in range(len(m.side)):
         if _alpha(m, r) != 0.0:
-            _update_force(m, r, 0.0)
+            _add(m.force, _alpha(m, r), m.rows, r)
     if len(m.side) > len(m.weights):
         tolerance += 1e-15 * m.high[-1] * len(m.side)
     steps = 0
