@@ -212,8 +212,13 @@ def read_matrix(
     person, card = axes if by_item else axes[::-1]
     sorts = _gather(person, card, pile[pile >= 0], (pile[pile >= 0], called))
     remarks = table.notes + sorts.remarks
-    if len(lone := sorts.participants[np.diff(sorts.starts) == len(sorts.items)]):
-        remarks += (f"Put every card alone (ignore, if not people): {listing(lone)}.",)
+    if len(
+        odd := sorts.participants[np.isin(np.diff(sorts.starts), [1, len(card[1])])]
+    ):
+        remarks += (
+            f"{listing(odd)} put all cards in one pile, or each in its own. "
+            "If that is not a person, list it under ignore.",
+        )
     return _finish(replace(sorts, remarks=remarks), missing)
 
 # %% ../../nbs/piles/02_readers.ipynb #1cd4d6b9
