@@ -81,7 +81,7 @@ def _doubts(table: pd.DataFrame, stability: pd.DataFrame | None) -> list[str]:
             f"{bins['piles'].sum() / table['piles'].sum():.0%} of all piles."
         )
     if stability is not None and len(real := stability[~table["catch-all"]]):
-        doubtful = real.index[real["overlap"] < 0.75]
+        doubtful = real.index[real["overlap"] < 0.85]
         sentences.append(
             f"Another sample of people might well change {_piles(doubtful)}."
             if len(doubtful)
