@@ -108,7 +108,7 @@ class SummaryPiles:
             "people": views.usage(self.sorts, share).mean(axis=1),
             "piles": size,
             "exact": share @ (distance == 0) / np.where(size > 0, size, np.nan),
-            "catch-all": ~(inside & (rates >= 0.5)).any(axis=1),
+            "catch-all": views.catch_alls(self.sorts, self._homes, inside),
             "tied": [", ".join(names[row == 0.5]) for row in rates],
             "labels": views.common_labels(self.sorts, self._homes),
         }

@@ -18,7 +18,7 @@ from .search import Problem
 from .sorts import Sorts
 
 # %% auto #0
-__all__ = ['Homes', 'find_homes', 'inclusion_rates', 'usage', 'joint_usage', 'common_labels', 'similarity']
+__all__ = ['Homes', 'find_homes', 'inclusion_rates', 'catch_alls', 'usage', 'joint_usage', 'common_labels', 'similarity']
 
 # %% ../../nbs/piles/09_views.ipynb #50b0f633
 class Homes(NamedTuple):
@@ -51,6 +51,14 @@ def inclusion_rates(sorts: Sorts, homes: Homes) -> Floats:
         held += homes.share[:, rows] @ sorts.piles[rows]
         seen += homes.share[:, rows] @ sorts.seen[sorts.owner[rows]]
     return np.round(held / np.where(seen > 0, seen, np.nan), 12)  # so ties are exact
+
+# %% ../../nbs/piles/09_views.ipynb #c73f563a
+def catch_alls(sorts: Sorts, homes: Homes, summary: Bools) -> list[bool]:
+    """Whether most members of each summary pile share no card with it."""
+    return [
+        not 2 * share[sorts.piles[:, pile].any(axis=1)].sum() >= share.sum() - 1e-9 > 0
+        for share, pile in zip(homes.share, summary, strict=True)
+    ]
 
 # %% ../../nbs/piles/09_views.ipynb #4ebcd6cb
 def usage(sorts: Sorts, share: Floats) -> Floats:
