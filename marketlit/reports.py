@@ -21,7 +21,7 @@ __all__ = ['report']
 
 # %% ../nbs/manual/reports.ipynb #0e1b8dc5
 _MARK = '<meta name="generator" content="marketlit">'
-_PAGE_ROWS = 40
+_PAGE_ROWS = 60
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 56rem;
        margin: 2.5rem auto; padding: 0 1.2rem; overflow-wrap: break-word }
@@ -53,8 +53,8 @@ _PAGE = """<!doctype html>
 {% endfor %}
 <h2>Tables</h2>
 {% for name, table in fit.tables().items() %}<h3>{{ name }}</h3>
-{% set shown = table if table|length <= rows else table.head(10) %}
-<div class="wide">{{ html(shown)|safe }}</div>
+{% set shown = table if loop.first or table|length <= rows else table.head(10) %}
+<div class="wide">{{ html(shown, [rows, shown|length]|max)|safe }}</div>
 {% if shown is not sameas table %}<p class="small">The first 10 of {{ table|length }}
 rows. The workbook has them all.</p>{% endif %}{% endfor %}
 <h2>Data checks</h2>
@@ -63,7 +63,8 @@ rows. The workbook has them all.</p>{% endif %}{% endfor %}
 <h2>How it was computed</h2>
 {% if fit.verdict %}<p>{{ fit.verdict }}</p>{% endif %}
 <table>{% for name, value in fit.settings().items() %}
-<tr><th>{{ name }}</th><td>{{ value }}</td></tr>{% endfor %}</table>
+<tr><th>{{ name }}</th>
+<td>{{ "none" if value in [none, {}, [], ()] else value }}</td></tr>{% endfor %}</table>
 <p class="small">Made with marketlit {{ version }}.</p></body></html>
 """
 

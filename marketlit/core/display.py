@@ -6,8 +6,10 @@
 from __future__ import annotations
 
 import html
+import math
 import textwrap
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['COLOURS', 'new_figure', 'wrap', 'interval', 'text_html', 'number', 'table_html', 'figure_html', 'live']
+__all__ = ['COLOURS', 'new_figure', 'wrap', 'interval', 'text_html', 'number', 'formats', 'table_html', 'figure_html', 'live']
 
 # %% ../../nbs/core/11_display.ipynb #5356f845
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")
@@ -63,16 +65,31 @@ def text_html(text: Any) -> str:
     return _without_mathematics(html.escape(str(text)))
 
 
-def number(value: float) -> str:
-    """Three decimals for small values, fewer for large ones."""
-    decimals = 3 if abs(value) < 10 else 1 if abs(value) < 1000 else 0
+def number(value: float, typical: float = 0) -> str:
+    """Fewer decimals the larger the value, or its column's `typical` one. A tiny
+    value, such as a part-worth per dollar, keeps two digits."""
+    size = max(abs(value), typical)
+    decimals = 3 if size < 10 else 1 if size < 1000 else 0
+    if 1e-7 < abs(value) < 5e-4 and size < 100:
+        decimals = 1 - math.floor(math.log10(abs(value)))
     return f"{value:z,.{decimals}f}"
+
+
+def formats(table: pd.DataFrame) -> list[Callable[[Any], str]]:
+    """A formatter for each column, so that its decimal points line up."""
+    return [
+        partial(number, typical=column.abs().median())
+        if column.dtype.kind == "f"
+        else lambda value: number(value) if isinstance(value, float) else str(value)
+        for _, column in table.items()
+    ]
 
 
 def table_html(table: pd.DataFrame | pd.Series, most: int | None = 60) -> str:
     """An escaped HTML table, cut in the middle if it has more than `most` rows."""
-    markup = pd.DataFrame(table).to_html(
-        border=0, float_format=number, na_rep="", max_rows=most, max_cols=most
+    table = pd.DataFrame(table)
+    markup = table.to_html(
+        border=0, formatters=formats(table), na_rep="", max_rows=most, max_cols=most
     )
     return _without_mathematics(markup)
 

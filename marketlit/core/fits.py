@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from .chains import Run
-from .display import interval, number, table_html, text_html
+from .display import formats, interval, table_html, text_html
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -67,7 +67,8 @@ class Fit(ABC):
         return {"Overview": self.plot()}
 
     def __repr__(self) -> str:
-        table = self.summary().to_string(float_format=number, na_rep="", max_rows=60)
+        summary = self.summary()
+        table = summary.to_string(formatters=formats(summary), na_rep="", max_rows=60)
         return "\n".join(filter(None, [self.title, self.verdict, table]))
 
     def _repr_html_(self) -> str:
