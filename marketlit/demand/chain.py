@@ -39,7 +39,10 @@ class _Metric:
         count, size = self.centre.shape
         self.own, self.rest = np.zeros((2, count, size, size))
         self.anchor, self.precision = np.zeros(2 * size), np.zeros((size, size))
-        self.step = np.full(count, 0.4)
+        self.step, self.unbought = np.full(count, 0.4), np.zeros((count, size), bool)
+        packed, constants = households.packed, households.bend.layout.constants
+        bought = np.logical_or.reduceat(packed.live, packed.start[:-1])
+        self.unbought[:, :constants] = ~bought[:, bought.shape[1] - constants :]
 
     def learn(
         self, households: Households, population: Population, weight: float
@@ -59,7 +62,8 @@ class _Metric:
             households.bend.layout,
             np.einsum("ikk->ik", self.information),
         )
-        self.loose: Bools = diagonal < 3 * self.precision.diagonal()
+        weak = diagonal < 3 * self.precision.diagonal()
+        self.loose: Bools = self.unbought | (weak & (self.step[:, None] > 0.7))
         self.loose[:, [k for k in (layout.budget, layout.space) if k >= 0]] = False
         order = np.argsort(~self.loose, axis=1, kind="stable")
         loose_first = (

@@ -236,7 +236,7 @@ def jump_limits(
         move_households(rng, households, population, root, step, 0)
 
 # %% ../../nbs/demand/14_hamiltonian.ipynb #85a8cda8
-@kernel(fast=True, allocates=False)
+@kernel(fast=True, allocates=False, compact=True)
 def _nudge(bend: Bend, people: Floats, k: int, by: float, work: Floats) -> None:
     for i in range(len(people)):
         for m in range(len(work)):

@@ -52,7 +52,7 @@ def new_weave(
     return Weave(centre.copy(), anchor.copy(), response, weight)
 
 # %% ../../nbs/demand/15_interweaving.ipynb #e6bc5fe0
-@kernel(fast=True, allocates=False)
+@kernel(fast=True, allocates=False, compact=True)
 def _follow(
     weave: Weave, offset: Floats, x: Floats, now: Floats, own: Floats, people: Floats
 ) -> None:
