@@ -87,8 +87,8 @@ def _price_findings(own: pd.DataFrame, units: pd.Series) -> list[str]:
         )
         sentences.append(
             f"{product} is {units[product] / units.sum():.0%} of units sold. "
-            f"A 10% rise in its price changes its units by {mean:+.0f}% "
-            f"(95% interval {lower:+.0f}% to {upper:+.0f}%)."
+            f"A 10% rise in its price changes its units by {mean:+.1f}% "
+            f"(95% interval {lower:+.1f}% to {upper:+.1f}%)."
         )
         if 0 < share < 1:
             sentences[-1] += (
@@ -137,6 +137,7 @@ def _draw_sizes(axes: Any, sizes: pd.DataFrame) -> None:
     axes.vlines(sizes.index, sizes["lower"], sizes["upper"], color=COLOURS[1])
     axes.plot(sizes["predicted"], "o", color=COLOURS[1], markersize=4, label="model")
     axes.set(xlabel="Units in the basket", ylabel="Percent of purchases")
+    axes.set_xticks(sizes.index[::2])
     axes.set_title("Does the model reproduce the baskets?")
     axes.legend()
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['basket_widget', 'price_widget']
+__all__ = ['explore_basket', 'explore_prices']
 
 # %% ../../nbs/demand/25_widgets.ipynb #f14656a6
 class _Replays:
@@ -98,7 +98,7 @@ def _draw_step(path: pd.DataFrame, products: pd.Index, step: int) -> Figure:
     return figure
 
 
-def basket_widget(fit: Fitted, *, shelf: pd.DataFrame | None = None) -> Any:
+def explore_basket(fit: Fitted, *, shelf: pd.DataFrame | None = None) -> Any:
     """Step through simulated purchases of a sequential fit's 1,000 keenest buyers."""
     import ipywidgets as widgets
 
@@ -152,7 +152,7 @@ class _PriceView:
         return [figure, table.rename_axis(columns="all products, per 100 trips")]
 
 
-def price_widget(fit: Fitted, *, shelf: pd.DataFrame | None = None) -> Any:
+def explore_prices(fit: Fitted, *, shelf: pd.DataFrame | None = None) -> Any:
     """Move the prices of the eight largest products, and watch demand."""
     import ipywidgets as widgets
 

@@ -83,8 +83,8 @@ def calls(large):
         "demand.compensating_variation",
         lambda: demand.compensating_variation(fit, delist=[product]),
     )
-    yield "demand.basket_widget, one move", mover(demand.basket_widget(fit))
-    yield "demand.price_widget, one move", mover(demand.price_widget(fit))
+    yield "demand.explore_basket, one move", mover(demand.explore_basket(fit))
+    yield "demand.explore_prices, one move", mover(demand.explore_prices(fit))
 
 
 def under(case, measure, ours, limit):
@@ -109,6 +109,6 @@ def targets():
     fit = demand.fit_sequential(datasets.yogurt(), draws=500, **SHORT)
     seconds = typical_seconds(lambda: demand.scenario(fit, prices={"A6": 0.5}))
     yield under("price scenario, yogurt", "seconds", seconds, 1)
-    for widget in [demand.basket_widget, demand.price_widget]:
+    for widget in [demand.explore_basket, demand.explore_prices]:
         milliseconds = 1000 * typical_seconds(mover(widget(fit)))
         yield under(f"{widget.__name__}, yogurt", "ms a move", milliseconds, 200)
