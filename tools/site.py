@@ -1,5 +1,8 @@
 """Steps that nbdev applies to each notebook on its way to the site."""
 
+from contextlib import chdir
+from pathlib import Path
+
 from execnb.shell import CaptureShell
 from fastcore.nbio import mk_cell
 from nbdev.process import Processor
@@ -24,7 +27,8 @@ class RunLivePages(Processor):
 
     def cell(self, cell):
         if hasattr(self, "shell") and cell.cell_type == "code":
-            self.shell.cell(cell)
+            with chdir(Path(self.nb.path_).parent):
+                self.shell.cell(cell)
             if self.shell.exc:
                 raise self.shell.exc
 
