@@ -62,7 +62,7 @@ def test_every_page(site, page):
         for name in pages
         if site + name not in links and "index" not in name
     ]
-    assert not faults, "\n".join(faults)
+    assert not faults, "\n".join(sorted(set(faults)))
 
 
 def test_search_finds_a_chapter(site, page):

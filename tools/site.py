@@ -49,3 +49,10 @@ def fold_library_code(cell):
         title = "Imports" if only_imports else "Library code"
         folding = ["#| code-fold: true", f"#| code-summary: {title}"]
         cell.source = "\n".join(folding + code)
+
+
+def html_as_markdown(cell):
+    """Quarto links two scripts from a CDN into any page with an HTML output."""
+    for output in cell.get("outputs", []):
+        if html := output.get("data", {}).pop("text/html", None):
+            output["data"]["text/markdown"] = f"```{{=html}}\n{''.join(html)}\n```"
