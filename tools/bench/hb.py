@@ -2,7 +2,9 @@
 
 Speed is the smallest bulk ESS of the population's means and sds, per CPU second,
 with warm-up counted and compilation not. All sample one posterior: bayesm's prior.
-Peers run one short chain, and bayesm's first fifth is its warm-up.
+Peers run one short chain, and bayesm's first fifth is its warm-up. Where a peer's ESS
+is in single figures its chain has not converged, and the ratio is only a rough guide.
+The targets take about 13 CPU minutes, most of it in the peers.
 """
 
 import subprocess
