@@ -45,7 +45,7 @@ def scenario(
     promote: Mapping[Any, str] | None = None,
     shelf: pd.DataFrame | None = None,
     draws: int = DRAWS,
-    trips: int = TRIPS,
+    trips: int = TRIPS // 2,
     seed: Seed = 0,
 ) -> pd.DataFrame:
     """Expected sales in 100 trips, before and after a change to the shelf.
