@@ -84,6 +84,8 @@ def _draw_step(path: pd.DataFrame, products: pd.Index, step: int) -> Figure:
     verb, _, column = path["move"].iloc[step].partition(" #")
     title = f"Move {step}: {verb} {wrap(products[int(column)])}" if step else "Start"
     figure, (basket, gains) = new_figure(1, 2, size=(8, 2.8))
+    figure.set_layout_engine(None)  # fixed margins draw in half the time
+    figure.subplots_adjust(0.19, 0.17, 0.98, 0.88, wspace=0.35)
     basket.barh(range(len(shown)), units[step, shown])
     basket.set_yticks(range(len(shown)), [wrap(products[j], 18) for j in shown])
     basket.set(title=title, xlabel="Units in the basket", xlim=(0, units.max() + 0.5))
