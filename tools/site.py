@@ -1,5 +1,6 @@
 """Steps that nbdev applies to each notebook on its way to the site."""
 
+from base64 import b64decode
 from contextlib import chdir
 from pathlib import Path
 
@@ -43,7 +44,8 @@ def fold_library_code(cell):
         for line in code
     )
     exported = "export" in cell.directives_
-    if "hide" in cell.directives_ or not code or (exported and only_imports):
+    unseen = exported or cell.directives_.get("echo") == "false"
+    if "hide" in cell.directives_ or not code or (unseen and only_imports):
         del cell["source"]
     elif exported or only_imports:
         title = "Imports" if only_imports else "Library code"
@@ -56,3 +58,11 @@ def html_as_markdown(cell):
     for output in cell.get("outputs", []):
         if html := output.get("data", {}).pop("text/html", None):
             output["data"]["text/markdown"] = f"```{{=html}}\n{''.join(html)}\n```"
+
+
+def halve_figures(cell):
+    """Figures are stored at twice their size, to be sharp on dense screens."""
+    for output in cell.get("outputs", []):
+        if png := output.get("data", {}).get("image/png"):
+            width = int.from_bytes(b64decode("".join(png))[16:20])
+            output["metadata"] = {"image/png": {"width": width // 2}}
