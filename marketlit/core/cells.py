@@ -121,6 +121,7 @@ def _position(name: Hashable, header: pd.Index) -> int:
 _FLAGS = dict.fromkeys(["1", "true", "yes", "y", "t"], 1) | dict.fromkeys(
     ["0", "false", "no", "n", "f"], 0
 )
+_FAILED_FORMULAS = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"]
 _MOSTLY = 0.9  # a column with more numbers than this holds numbers and typing slips
 
 
@@ -195,6 +196,8 @@ class Table:
         filled = pd.Index(texts[texts != ""].unique())
         ranks, labels = _sorted_labels(filled.tolist())
         codes = np.append(ranks, -1)[filled.get_indexer(texts)][codes]
+        failed = np.flatnonzero(labels.isin(_FAILED_FORMULAS))
+        self.require(~np.isin(codes, failed), column, "Mend the spreadsheet's formula.")
         if not blank:
             self.require(codes >= 0, column, "Fill it in, or delete the row.")
         return codes, labels
