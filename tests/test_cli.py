@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
@@ -91,7 +92,9 @@ def test_ctrl_c_ends_a_fit_and_writes_nothing(run):
         *line,
     ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, **pipes) as process:
+    # A test run started in the background would hand down "ignore Ctrl-C".
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=listen, **pipes) as process:
         try:
             process.stderr.read(1)  # the progress bar has appeared
             time.sleep(0.2)
