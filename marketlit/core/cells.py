@@ -110,6 +110,8 @@ def matches(name: Hashable, header: Iterable[Hashable]) -> list[int]:
 
 
 def _position(name: Hashable, header: pd.Index) -> int:
+    if header.is_unique and name in header:  # no scan, for thousands of columns
+        return int(header.get_loc(name))
     found = matches(name, header.tolist())
     if not found:
         raise DataError(f"There is no column {name!r}. {nearest(name, header)}")

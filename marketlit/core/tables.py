@@ -9,7 +9,6 @@ import io
 import os
 import re
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import islice
 from pathlib import Path
 from statistics import median_low
 from typing import TypeAlias
@@ -123,7 +122,7 @@ def _header_row(top: list[list[str]], wanted: Sequence[Hashable]) -> int:
 def _below_header(
     grid: pd.DataFrame, wanted: Sequence[Hashable], notes: list[str], separator: str
 ) -> Table:
-    head = islice(grid.itertuples(index=False), MAX_TITLE_ROWS)
+    head = grid.head(MAX_TITLE_ROWS).to_numpy(object)
     top = [["" if pd.isna(cell) else clean(cell) for cell in row] for row in head]
     if not any(map(any, top)):
         raise DataError(
