@@ -43,7 +43,7 @@ def mover(widget):
     """A call that moves the widget's last slider, which redraws it."""
     slider, values = (
         widget.children[0].children[-1].children[1],
-        itertools.cycle([0, 1]),
+        itertools.cycle([5, 0]),
     )
     return lambda: setattr(slider, "value", next(values))
 
