@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/.."
 # Without Quarto, nbdev-docs would download it and install it with sudo.
 command -v quarto >/dev/null || {
-    echo "Install Quarto first: see nbs/manual/contributing.ipynb." >&2
+    echo "Install Quarto first: see nbs/guide/contributing.ipynb." >&2
     exit 1
 }
 if [ ! -d nbs/katex ]; then # served with the site, so that nothing loads from outside
@@ -15,5 +15,6 @@ if [ ! -d nbs/katex ]; then # served with the site, so that nothing loads from o
     cp "$tmp"/package/dist/fonts/*.woff2 nbs/katex/fonts/
     rm -r "$tmp"
 fi
+python tools/sidebar.py >nbs/sidebar.yml
 rm -rf _proc # its cache misses changes in other notebooks
 PYTHONPATH=$PWD nbdev-docs --n-workers 0

@@ -10,27 +10,31 @@ __all__ = ['Attribute', 'Coding', 'ConjointFit', 'Design', 'HBFit', 'LogitFit', 
            'zero_centred_diffs']
 
 # %% ../../nbs/conjoint/index.ipynb #14ea860b
-from .advice import Search
-from .checks import counts
-from .cho import read_cho
-from .coding import Attribute, Coding
-from .constraints import reversals
-from .designs import Design, design
-from .fits import ConjointFit, importances, zero_centred_diffs
-from .hb import fit_hb
-from .layouts import read_qualtrics, read_wide
-from .logit import LogitFit, fit_logit
-from .market import Market
-from .posterior import HBFit
-from .reading import read
-from .sawtooth import read_sawtooth
-from .search import best_products
-from .simulation import answer, simulate
-from .study import Study
-from .svm import SVMFit, explore_svm, fit_svm, svm_trial
-from .validation import compare, respondent_quality
+from .data.checks import counts
+from .data.coding import Attribute, Coding
+from .data.reading import read
+from .data.study import Study
+from .hb.constraints import reversals
+from .hb.fitting import fit_hb
+from .hb.posterior import HBFit
+from .layouts.cho import read_cho
+from .layouts.sawtooth import read_sawtooth
+from .layouts.wide import read_qualtrics, read_wide
+from marketlit.conjoint.logit.partworths import (
+    ConjointFit,
+    importances,
+    zero_centred_diffs,
+)
+from .logit.pooled import LogitFit, fit_logit
+from .logit.simulation import answer, simulate
+from .logit.validation import compare, respondent_quality
+from .market.simulator import Market
+from .market.willingness import willingness_to_pay
+from .products.advice import Search
+from .products.search import best_products
+from .survey.designs import Design, design
+from .svm.fitting import SVMFit, explore_svm, fit_svm, svm_trial
 from .widgets import explore_market, explore_respondents
-from .willingness import willingness_to_pay
 
 _all_ = [
     "Attribute",

@@ -8,21 +8,21 @@ __all__ = ['DemandFit', 'Panel', 'basket_path', 'explore_basket', 'best_price', 
            'predictive_check', 'explore_prices', 'read', 'read_purchases', 'scenario', 'simulate', 'usual_shelf']
 
 # %% ../../nbs/demand/index.ipynb #beddc137
-from marketlit.demand.estimation import (
+from .data.panel import Panel
+from .data.reading import read, read_purchases
+from marketlit.demand.estimation.fitting import (
     fit_continuous,
     fit_linear,
     fit_poisson,
     fit_sequential,
 )
-from .fits import DemandFit
-from .panel import Panel
-from .prediction import compare, predictive_check
-from .pricing import best_price, demand_curve, elasticities
-from .process import basket_path
-from .readers import read, read_purchases
-from .scenarios import compensating_variation, scenario
-from .shelves import usual_shelf
-from .simulation import simulate
+from .estimation.prediction import compare, predictive_check
+from .estimation.results import DemandFit
+from .pricing.forecasting import usual_shelf
+from .pricing.prices import best_price, demand_curve, elasticities
+from .pricing.scenarios import compensating_variation, scenario
+from .process.filling import basket_path
+from .process.simulation import simulate
 from .widgets import explore_basket, explore_prices
 
 _all_ = [

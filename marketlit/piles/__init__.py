@@ -7,14 +7,14 @@ __all__ = ['Sorts', 'read', 'read_matrix', 'read_rows', 'simulate', 'simulate_co
            'explore', 'certify', 'Certificate', 'similarity', 'plot_similarity', 'plot_dendrogram']
 
 # %% ../../nbs/piles/index.ipynb #92c7dcb8
-from .certificates import Certificate, certify
-from .figures import plot_dendrogram, plot_similarity
-from .fitting import PilesFit, fit
-from .readers import read, read_matrix, read_rows
-from .scanning import Scan, explore, scan
-from .simulation import simulate, simulate_copies
-from .sorts import Sorts
-from .views import similarity
+from .data.reading import read, read_matrix, read_rows
+from .data.simulation import simulate, simulate_copies
+from .data.sorts import Sorts
+from .proofs.certificates import Certificate, certify
+from .results.figures import plot_dendrogram, plot_similarity
+from .results.fitting import PilesFit, fit
+from .results.scanning import Scan, explore, scan
+from .results.views import similarity
 
 _all_ = [
     "Sorts",

@@ -18,7 +18,7 @@ import pandas as pd
 
 from tools.bench.harness import ROOT, in_new_process, peak_megabytes, timed
 
-TIMINGS = ROOT / "nbs" / "manual" / "timings"
+TIMINGS = ROOT / "nbs" / "guide" / "timings"
 
 
 def time_calls(topic, large, repeat):

@@ -8,10 +8,10 @@ import numpy as np
 from joblib import parallel_config
 
 from marketlit import datasets, demand
-from marketlit.demand.chain import DemandChain
-from marketlit.demand.packing import pack
-from marketlit.demand.reference import paper_sampler
-from marketlit.demand.starting import first_guess, start
+from marketlit.demand.likelihood.packing import pack
+from marketlit.demand.sampler.chain import DemandChain
+from marketlit.demand.sampler.random_walk import paper_sampler
+from marketlit.demand.sampler.starting import first_guess, start
 from tools.bench.harness import Result, in_new_process, outside, peak_megabytes, timed
 
 FITS = (

@@ -137,7 +137,7 @@ def first_call():
 
 def footprint(people):
     """Print CPU seconds a sweep, and peak MB with the store of draws full."""
-    from marketlit.conjoint import chain
+    from marketlit.conjoint.hb import chain
 
     chain.WARM_UP = 8  # neither figure depends on its length
     fit_hb(thirty_parameters(20), draws=10, chains=1)

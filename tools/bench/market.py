@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from marketlit import conjoint, datasets
-from marketlit.conjoint.options import labelled, space_of
+from marketlit.conjoint.market.options import labelled, space_of
 from tools.bench.harness import Result, in_new_process, timed
 
 

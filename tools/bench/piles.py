@@ -11,10 +11,15 @@ import pandas as pd
 
 from marketlit import datasets, piles
 from marketlit.core.display import table_html
-from marketlit.piles.comparison_study import comparison_set
-from marketlit.piles.recovery_study import recovery_trial
-from marketlit.piles.scanning import piles_at
-from marketlit.piles.search import default_effort, prepare, search_often, search_once
+from marketlit.piles.results.scanning import piles_at
+from marketlit.piles.search.shaking import (
+    default_effort,
+    prepare,
+    search_often,
+    search_once,
+)
+from marketlit.piles.studies.comparison import comparison_set
+from marketlit.piles.studies.recovery import recovery_trial
 from tests.card_sorts import BEST, KS, real_sorts
 from tools.bench.harness import Result, in_new_process, outside, peak_megabytes, timed
 

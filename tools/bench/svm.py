@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.optimize import linprog
 
 from marketlit import conjoint, datasets
-from marketlit.conjoint.elimination import Features, eliminate
-from marketlit.conjoint.prediction import predictions
+from marketlit.conjoint.logit.prediction import predictions
+from marketlit.conjoint.svm.elimination import Features, eliminate
 from marketlit.core.parallel import parallel_map
 from tools.bench.harness import Result, in_new_process, outside, timed
 
