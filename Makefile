@@ -2,16 +2,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-browser test-install test-course lab docs bench
+.PHONY: demo export check test test-browser test-install test-course lab docs bench
 
 demo: .venv/has-library
 	$(BIN)/marketlit demo --overwrite
 
-test: .venv/has-dev
+export: .venv/has-dev
+	$(BIN)/nbdev-export
+
+check: .venv/has-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -q tests/test_layout.py
+
+test: check
+	$(BIN)/pytest -n auto --ignore tests/test_layout.py
 
 # test-browser needs Chromium, and the site from `make docs`.
 test-browser test-install test-course: test-%: .venv/has-dev

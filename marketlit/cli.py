@@ -64,10 +64,17 @@ def _named(family: str, verb: str) -> dict[str, Callable[..., Any]]:
 
 
 def _suggested_piles(
-    sorts: Any, *, one_to_one: bool = False, allow_empty: bool = False, seed: Any = None
+    sorts: Any,
+    *,
+    one_to_one: bool = False,
+    allow_empty: bool = False,
+    seed: Any = None,
+    progress: bool = True,
 ) -> Fit:
     options: Any = {"one_to_one": one_to_one, "allow_empty": allow_empty}
-    return marketlit.piles.scan(sorts, None, seed=seed, **options).fit()
+    return marketlit.piles.scan(
+        sorts, None, seed=seed, progress=progress, **options
+    ).fit(progress=progress)
 
 
 def _family_command(family: str) -> click.Command:

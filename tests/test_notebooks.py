@@ -1,10 +1,8 @@
-"""Every notebook runs, and the library is what the notebooks export."""
+"""Every notebook runs."""
 
 import io
 import multiprocessing
 import os
-import shutil
-import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -13,7 +11,6 @@ import nbdev.test
 import pytest
 
 ROOT = Path(__file__).parent.parent
-BIN = Path(sys.executable).parent
 NOTEBOOKS = sorted(
     path.relative_to(ROOT).as_posix()
     for path in ROOT.glob("nbs/**/*.ipynb")
@@ -44,27 +41,3 @@ def test_notebook_runs(notebook, processes):
     with ProcessPoolExecutor(1, processes) as pool:
         failure = pool.submit(run_notebook, ROOT / notebook).result()
     assert not failure, failure
-
-
-def modules(root):
-    return {
-        path.relative_to(root): path.read_text(encoding="utf-8")
-        for path in root.glob("marketlit/**/*.py")
-        if path.name != "_modidx.py"
-    }
-
-
-def test_library_matches_notebooks(tmp_path):
-    shutil.copytree(ROOT / "nbs", tmp_path / "nbs")
-    shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    subprocess.run([BIN / "nbdev-export"], cwd=tmp_path, check=True)
-    assert modules(tmp_path) == modules(ROOT), "run nbdev-export"
-
-
-def test_families_import_no_heavy_library_and_not_each_other():
-    late = ["matplotlib", "ipywidgets", "arviz_stats", "jinja2", "python_calamine"]
-    families = {"marketlit.conjoint", "marketlit.demand", "marketlit.piles"}
-    for family in families:
-        code = f"import sys, {family}; print(*sys.modules)"
-        loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
-        assert set(loaded.split()) & {*late, *families} == {family}

@@ -11,7 +11,7 @@ from numbers import Integral
 from typing import Any, TypeVar
 
 # %% auto #0
-__all__ = ['DataError', 'ConvergenceWarning', 'listing', 'nearest', 'whole_number', 'one_of', 'refusal']
+__all__ = ['DataError', 'ConvergenceWarning', 'listing', 'nearest', 'whole_number', 'as_list', 'one_of', 'refusal']
 
 # %% ../../nbs/core/inside/errors.ipynb #98373aca
 class DataError(ValueError):
@@ -48,6 +48,13 @@ def whole_number(name: str, value: Any, low: int = 1, high: int | None = None) -
             return number
     span = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
     raise DataError(f"{name} must be a whole number {span}, not {value!r}.")
+
+
+def as_list(names: Any) -> list[Any]:
+    """A list of names, from one name, several or `None`."""
+    if names is None:
+        return []
+    return [names] if isinstance(names, str | int) else [*names]
 
 
 def one_of(name: str, value: _T, options: Collection[Any]) -> _T:

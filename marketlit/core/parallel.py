@@ -49,7 +49,8 @@ def progress_bar(label: str | None, **options: Any) -> Any:
     """A bar that appears after half a second and leaves no trace; None hides it."""
     from tqdm import tqdm
 
-    return tqdm(desc=label, disable=not label, delay=0.5, leave=False, **options)
+    hidden = not label or getattr(_worker, "busy", False)  # one bar, not one a job
+    return tqdm(desc=label, disable=hidden, delay=0.5, leave=False, **options)
 
 
 @cache

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..core.display import COLOURS, live, new_figure, wrap
 from ..core.errors import DataError
+from ..core.parallel import Seed
 from marketlit.demand.pricing.forecasting import (
     MAX_SIMULATED_TRIPS,
     Fitted,
@@ -19,7 +20,6 @@ from marketlit.demand.pricing.forecasting import (
     changed,
     tastes,
 )
-from .process.baskets import tariff_rows
 from .process.filling import basket_path
 from .process.model import shopper_of
 
@@ -33,11 +33,11 @@ __all__ = ['explore_basket', 'explore_prices']
 class _Replays:
     """Simulated purchases of the fitted households, to be followed move by move."""
 
-    def __init__(self, fit: Fitted, shelf: pd.DataFrame | None) -> None:
+    def __init__(self, fit: Fitted, shelf: pd.DataFrame | None, seed: Seed = 0) -> None:
         if fit.model.kind != "sequential":
             raise DataError("Only the sequential model fills a basket step by step.")
         trips = min(64 * len(fit.panel.households), MAX_SIMULATED_TRIPS)
-        self.simulator = run = Simulator(fit, shelf, 1, trips, seed=0)
+        self.simulator = run = Simulator(fit, shelf, 1, trips, seed)
         self.errors = run.errors(slice(1))[0]
         baskets = run.shop_all(run.shelf, slice(1)).quantity
         self.baskets = baskets.reshape(-1, run.each, baskets.shape[2])
@@ -68,7 +68,7 @@ class _Replays:
             gamma=shopper.gamma,
             budget=shopper.budget,
             money_unit=model.money_unit,
-            tariffs=named(shelf.schedules[tariff_rows(shelf)[0], 1:]),
+            tariffs=named(shelf.schedules[shelf.tariff_rows[0], 1:]),
             sizes=None if model.sizes is None else named(model.sizes / model.size_unit),
             space=shopper.space / model.size_unit,
             complements=(names[model.complements[0]], names[model.complements[1]])
@@ -100,11 +100,13 @@ def _draw_step(path: pd.DataFrame, products: pd.Index, step: int) -> Figure:
     return figure
 
 
-def explore_basket(fit: Fitted, *, shelf: pd.DataFrame | None = None) -> Any:
+def explore_basket(
+    fit: Fitted, *, shelf: pd.DataFrame | None = None, seed: Seed = 0
+) -> Any:
     """Step through simulated purchases of a sequential fit's 1,000 keenest buyers."""
     import ipywidgets as widgets
 
-    replays = _Replays(fit, shelf)
+    replays = _Replays(fit, shelf, seed)
     if not (buyers := replays.buyers()[:1000]):
         raise DataError("No household bought from this shelf. Try lower prices.")
     who = widgets.Dropdown(options=[(str(fit.panel.households[i]), i) for i in buyers])
@@ -122,11 +124,11 @@ def explore_basket(fit: Fitted, *, shelf: pd.DataFrame | None = None) -> Any:
 class _PriceView:
     """Sales at prices moved by some percentages, beside those of the shelf itself."""
 
-    def __init__(self, fit: Fitted, shelf: pd.DataFrame | None) -> None:
+    def __init__(self, fit: Fitted, shelf: pd.DataFrame | None, seed: Seed = 0) -> None:
         households, products = len(fit.panel.households), len(fit.panel.products)
         trips = min(5_000, 40_000 // products)
         draws = max(1, 16 * trips // max(trips, households))
-        self.simulator = Simulator(fit, shelf, draws, trips, seed=0)
+        self.simulator = Simulator(fit, shelf, draws, trips, seed)
         self.shelf = self.simulator.shelf
         self.before = self.simulator.sales([self.shelf])[:, 0].mean(axis=1)
         largest = np.argsort(-self.before[2, :-1], kind="stable")
@@ -154,11 +156,13 @@ class _PriceView:
         return [figure, table.rename_axis(columns="all products, per 100 trips")]
 
 
-def explore_prices(fit: Fitted, *, shelf: pd.DataFrame | None = None) -> Any:
+def explore_prices(
+    fit: Fitted, *, shelf: pd.DataFrame | None = None, seed: Seed = 0
+) -> Any:
     """Move the prices of the eight largest products, and watch demand."""
     import ipywidgets as widgets
 
-    view = _PriceView(fit, shelf)
+    view = _PriceView(fit, shelf, seed)
     sliders = {
         f"{product}: price change, %": widgets.IntSlider(0, min=-50, max=50, step=5)
         for product in view.shelf.products[view.shown]

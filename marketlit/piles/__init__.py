@@ -13,8 +13,9 @@ from .data.sorts import Sorts
 from .proofs.certificates import Certificate, certify
 from .results.figures import plot_dendrogram, plot_similarity
 from .results.fitting import PilesFit, fit
-from .results.scanning import Scan, explore, scan
+from .results.scanning import Scan, scan
 from .results.views import similarity
+from .widgets import explore
 
 _all_ = [
     "Sorts",

@@ -11,7 +11,6 @@ import pandas as pd
 
 from marketlit import datasets, piles
 from marketlit.core.display import table_html
-from marketlit.piles.results.scanning import piles_at
 from marketlit.piles.search.shaking import (
     default_effort,
     prepare,
@@ -20,6 +19,7 @@ from marketlit.piles.search.shaking import (
 )
 from marketlit.piles.studies.comparison import comparison_set
 from marketlit.piles.studies.recovery import recovery_trial
+from marketlit.piles.widgets import piles_at
 from tests.card_sorts import BEST, KS, real_sorts
 from tools.bench.harness import Result, in_new_process, outside, peak_megabytes, timed
 

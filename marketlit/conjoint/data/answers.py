@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from .coding import Label
-from .study import offsets, owners
 from ...core.errors import DataError, listing
 from ...core.jit import Bools, Floats, Ints
+from ...core.ragged import offsets, owners
 from ...core.tables import Table
 
 # %% auto #0

@@ -30,22 +30,16 @@ from marketlit.conjoint.data.coding import (
     Label,
     applies,
 )
-from .study import Study, offsets
-from ...core.errors import DataError, listing, nearest, one_of
+from .study import Study
+from ...core.errors import DataError, as_list, listing, nearest, one_of
 from ...core.jit import Bools, Floats, Ints
+from ...core.ragged import offsets
 from ...core.tables import Source, Table, read_table
 
 # %% auto #0
-__all__ = ['as_list', 'attribute_of', 'read']
+__all__ = ['attribute_of', 'read']
 
 # %% ../../../nbs/conjoint/1_data/inside/reading.ipynb #217d0819
-def as_list(names: Any) -> list[Any]:
-    """A list of names, from one name, several or `None`."""
-    return (
-        [names] if isinstance(names, str | int) else [] if names is None else [*names]
-    )
-
-
 def _categorical(table: Table, name: str) -> tuple[Attribute, Ints]:
     codes, labels = table.labels(name, fold=True)
     if len(labels) > MAX_LEVELS:

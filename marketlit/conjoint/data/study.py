@@ -5,7 +5,6 @@
 # %% ../../../nbs/conjoint/1_data/2_study.ipynb #a27e04d3
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,22 +14,14 @@ import numpy as np
 import pandas as pd
 
 from .coding import Attribute, Coding, Label
-from ...core.errors import DataError, listing, whole_number
+from ...core.errors import DataError, listing
+from ...core.holdout import People, held_people, held_rows, named
 from ...core.jit import Bools, Floats, Ints
 from ...core.parallel import Seed
+from ...core.ragged import offsets, owners
 
 # %% auto #0
-__all__ = ['offsets', 'owners', 'choice_probabilities', 'Study', 'Differences']
-
-# %% ../../../nbs/conjoint/1_data/2_study.ipynb #d24e5e52
-def offsets(sizes: Ints) -> Ints:
-    """Where each run starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
-
-
-def owners(start: Ints) -> Ints:
-    """For each item, the run that it belongs to."""
-    return np.repeat(np.arange(len(start) - 1), np.diff(start))
+__all__ = ['choice_probabilities', 'Study', 'Differences']
 
 # %% ../../../nbs/conjoint/1_data/2_study.ipynb #cb339a7d
 def choice_probabilities(utility: Floats, start: Ints) -> Floats:
@@ -124,6 +115,12 @@ class Study:
         """
         return _covariate_matrix(self, other or self)
 
+    def summary(self) -> pd.DataFrame:
+        """One row an attribute: its `role`, the number of `values` that were shown,
+        the `lowest` and `highest` if they are amounts, and the share of products
+        that `showed` it. `counts` goes level by level."""
+        return _summary(self)
+
     def to_frame(self) -> pd.DataFrame:
         """The study as a long table by label, one row an alternative."""
         return _to_frame(self)
@@ -134,7 +131,7 @@ class Study:
         last: int | None = None,
         random: int | None = None,
         tasks: Sequence[Label] | None = None,
-        respondents: float | Sequence[Label] | None = None,
+        respondents: People | None = None,
         seed: Seed = None,
     ) -> tuple[Study, Study]:
         """Training and test studies. Say what to hold out in one of four ways.
@@ -142,7 +139,8 @@ class Study:
         - `last`, `random`: so many tasks of each person, in the order of the task
           ids or at random. Someone with no more than that stays wholly in training.
         - `tasks`: the tasks with these ids, such as fixed holdout tasks.
-        - `respondents`: whole people, as a fraction, a count or a list of ids.
+        - `respondents`: whole people, as a fraction, a count, a list of ids or a
+          boolean mask.
         """
         held = _held_out(self, last, random, tasks, respondents, seed)
         return self.take(~held), self.take(held)
@@ -193,54 +191,19 @@ def _differences(study: Study) -> Differences:
 _CHUNK = 16_384
 
 # %% ../../../nbs/conjoint/1_data/2_study.ipynb #25b92a9c
-def _named(ids: pd.Index, wanted: Any, kind: str) -> Bools:
-    """Mark the ids that are wanted, comparing them as text."""
-    names, known = [str(name) for name in np.atleast_1d(wanted)], ids.astype(str)
-    if unknown := sorted(set(names) - set(known)):
-        raise DataError(
-            f"The study has no {kind} {listing(unknown)}. "
-            f"It has {listing(ids.unique())}."
-        )
-    return np.asarray(known.isin(names))
-
-
-def _held_people(study: Study, wanted: Any, rng: np.random.Generator) -> Bools:
-    people = len(study.respondents)
-    if np.ndim(wanted) or isinstance(wanted, str):
-        return _named(study.respondents, wanted, "respondent")
-    count = max(round(wanted * people), 1) if 0 < wanted < 1 else wanted
-    return rng.permutation(people) < whole_number("respondents", count, 1, people)
-
-
 def _held_out(
     study: Study, last: Any, random: Any, tasks: Any, respondents: Any, seed: Seed
 ) -> Bools:
     if sum(way is not None for way in (last, random, tasks, respondents)) != 1:
         raise DataError("Give exactly one of last, random, tasks and respondents.")
-    rng, owner = np.random.default_rng(seed), study.owner
-    if tasks is not None:
-        held = _named(study.tasks, tasks, "task")
-    elif respondents is not None:
-        held = _held_people(study, respondents, rng)[owner]
-    else:
-        name, count = ("last", last) if random is None else ("random", random)
-        count = whole_number(name, count, 1, len(owner))
-        if name == "last" and re.match(
-            r"\d\d?[-/.]\d\d?[-/.]\d\d", str(study.tasks[0])
-        ):
-            raise DataError(
-                f"Task ids such as {study.tasks[0]!r} do not sort by time. Number the "
-                "tasks, or write dates as 2024-12-31."
-            )
-        from_end = study.person_start[owner + 1] - np.arange(len(owner))
-        if random is not None:
-            from_end = from_end[np.lexsort((rng.random(len(owner)), owner))]
-        held = (from_end <= count) & (np.diff(study.person_start)[owner] > count)
+    if respondents is not None:
+        people = held_people(study.respondents, respondents, "respondent", seed)
+        return people[study.owner]
+    if tasks is None:
+        return held_rows(study.person_start, study.tasks, "task", last, random, seed)
+    held = named(study.tasks, tasks, "task")
     if held.all() or not held.any():
-        raise DataError(
-            "That split leaves nothing to train on: hold out less. Respondents have "
-            f"at most {np.diff(study.person_start).max()} tasks."
-        )
+        raise DataError("Name some of the tasks to hold out, but not all of them.")
     return held
 
 # %% ../../../nbs/conjoint/1_data/2_study.ipynb #7a4d41d0
@@ -358,3 +321,15 @@ def _describe(study: Study) -> list[str]:
         f"alternatives, {len(coding.columns)} parameters",
         *(f"  {name:{width}}  {role}" for name, role in roles),
     ]
+
+# %% ../../../nbs/conjoint/1_data/2_study.ipynb #bfcf25f5
+def _summary(study: Study) -> pd.DataFrame:
+    attributes, shown = study.coding.attributes, _labelled(study)[~study.is_none]
+    columns = {
+        "role": ["categorical" if a.levels else "linear" for a in attributes],
+        "values": shown.nunique(),
+        "lowest": [a.low for a in attributes],
+        "highest": [a.high for a in attributes],
+        "showed": shown.notna().mean(),
+    }
+    return pd.DataFrame(columns).rename_axis("attribute")

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.study import Differences, offsets, owners
+from ..data.study import Differences
 from ...core.jit import Bools, Floats, Ints, kernel
+from ...core.ragged import offsets, owners
 from marketlit.core.vector import (
     LANES,
     Lanes,
@@ -74,18 +75,17 @@ routine = kernel(fast=True, allocates=False, internal=True, compact=True)
 def multiply(matrix: Floats, transposed: bool, x: Floats, out: Floats) -> None:
     """In every lane, `out = matrix @ x`, or the same with `matrix` transposed."""
     rows, columns = matrix.shape[0], matrix.shape[1]
-    down, across = columns, 1
     if transposed:
-        rows, columns, down, across = columns, rows, across, down
+        rows, columns = columns, rows
     for i in range(0, rows, 4):
         j, k, m = min(i + 1, rows - 1), min(i + 2, rows - 1), min(i + 3, rows - 1)
         a = b = c = d = spread(0)
         for n in range(columns):
             value = load(x, n)
-            a += load(matrix, (0, i * down + n * across)) * value
-            b += load(matrix, (0, j * down + n * across)) * value
-            c += load(matrix, (0, k * down + n * across)) * value
-            d += load(matrix, (0, m * down + n * across)) * value
+            a += load(matrix, (n, i) if transposed else (i, n)) * value
+            b += load(matrix, (n, j) if transposed else (j, n)) * value
+            c += load(matrix, (n, k) if transposed else (k, n)) * value
+            d += load(matrix, (n, m) if transposed else (m, n)) * value
         store(out, i, a)
         store(out, j, b)
         store(out, k, c)

@@ -71,13 +71,13 @@ class HBFit(ConjointFit, Bayesian):
         like = rng.integers(len(facts), size=(len(self.run.people), n))
         return _new_people(self, facts[like], rng)
 
-    def draws_for_new(self, data: Study) -> Floats:
+    def draws_for_new(self, data: Study, seed: Seed = 0) -> Floats:
         given = () if data.covariates is None else data.covariates.columns
         if not self.covariates or not set(self.covariates) <= set(given):
-            return super().draws_for_new(data)
+            return super().draws_for_new(data, seed)
         facts = _facts(self, data)
         facts = np.broadcast_to(facts, (len(self.run.people), *facts.shape))
-        return _new_people(self, facts, np.random.default_rng(0))
+        return _new_people(self, facts, np.random.default_rng(seed))
 
     def summary(self) -> pd.DataFrame:
         """By level: the population's mean part-worth, its 95% limits, the sd among

@@ -14,11 +14,12 @@ import numpy as np
 import pandas as pd
 
 from ..data.answers import MAX_ALTERNATIVES, SKIPPED
-from ..data.study import Study, offsets, owners
+from ..data.study import Study
 from .sawtooth import Labels, decoded, roles
 from .wide import finish, one_row_each
 from ...core.errors import DataError, listing
 from ...core.jit import Ints
+from ...core.ragged import offsets, owners
 from ...core.tables import Table, read_text
 
 # %% auto #0

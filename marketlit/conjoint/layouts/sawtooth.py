@@ -15,12 +15,12 @@ import pandas as pd
 
 from ..data.answers import SKIPPED, Tasks, group
 from ..data.coding import Label
-from ..data.reading import as_list
-from ..data.study import Study, offsets, owners
+from ..data.study import Study
 from .wide import all_but, finish, one_row_each, spelled
 from ...core.cells import folded
-from ...core.errors import DataError, listing
+from ...core.errors import DataError, as_list, listing
 from ...core.jit import Ints
+from ...core.ragged import offsets, owners
 from ...core.tables import Source, Table, read_table
 
 # %% auto #0

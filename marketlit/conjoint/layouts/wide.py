@@ -15,10 +15,10 @@ import pandas as pd
 
 from ..data.answers import SKIPPED
 from ..data.coding import MAX_LEVELS, Label
-from ..data.reading import as_list, read
+from ..data.reading import read
 from ..data.study import Study
 from ...core.cells import clean, folded
-from ...core.errors import DataError, listing, nearest, one_of
+from ...core.errors import DataError, as_list, listing, nearest, one_of
 from ...core.jit import Ints
 from ...core.tables import Source, Table, read_table
 

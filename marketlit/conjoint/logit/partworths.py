@@ -16,7 +16,7 @@ import pandas as pd
 
 from ..data.checks import counts
 from ..data.coding import NONE, Attribute, Coding
-from ..data.study import Study, owners
+from ..data.study import Study
 from .prediction import predictions
 from ...core.cells import clean
 from ...core.display import COLOURS, interval, new_figure, wrap
@@ -24,6 +24,7 @@ from ...core.errors import DataError, listing, one_of
 from ...core.fits import Fit
 from ...core.jit import Floats
 from ...core.parallel import Seed
+from ...core.ragged import owners
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -61,9 +62,9 @@ class ConjointFit(Fit):
         """(D, N or 1, K): the draws that predictions for respondents average over."""
         return self.person_draws
 
-    def draws_for_new(self, data: Study) -> Floats:
+    def draws_for_new(self, data: Study, seed: Seed = 0) -> Floats:
         """The same for the people in `data`, had the fit never seen them."""
-        people = self.new_people(-(-_STRANGERS // len(self.person_draws)), seed=0)
+        people = self.new_people(-(-_STRANGERS // len(self.person_draws)), seed)
         return people.reshape(-1, 1, people.shape[-1])
 
     def partworths(
@@ -87,22 +88,22 @@ class ConjointFit(Fit):
         deviations = self.partworths() - _averages(self, self.partworths())
         return table.assign(sd=_averages(self, deviations**2) ** 0.5)
 
-    def predict(self, data: Study) -> pd.DataFrame:
+    def predict(self, data: Study, *, seed: Seed = 0) -> pd.DataFrame:
         """`data` as a long table, with each alternative's `probability`.
 
         `known` marks respondents whose id is in the fit. Their own weights are used,
-        and the population's for everyone else.
+        and for everyone else the population's, drawn with `seed`.
         """
-        found = predictions(self, data)
+        found = predictions(self, data, seed)
         known = found.known[owners(data.task_start)]
         return data.to_frame().assign(probability=found.probability, known=known)
 
-    def score(self, data: Study) -> pd.Series:
+    def score(self, data: Study, *, seed: Seed = 0) -> pd.Series:
         """`hit_rate` and `log_loss` a task on `data`, beside those of guessing.
 
         Ties split a hit. In a dual response the forced choice is scored.
         """
-        found = predictions(self, data)
+        found = predictions(self, data, seed)
         figures = {
             "hit_rate": found.hit.mean(),
             "log_loss": found.log_loss.mean(),

@@ -16,11 +16,12 @@ import pandas as pd
 from scipy.linalg import block_diag, eigh
 
 from ..data.checks import blind_directions, check_size
-from ..data.study import Differences, Study, owners
+from ..data.study import Differences, Study
 from .partworths import ConjointFit
 from ...core.errors import ConvergenceWarning, DataError, listing
 from ...core.jit import Floats, Ints, kernel
 from ...core.parallel import Seed
+from ...core.ragged import owners
 
 # %% auto #0
 __all__ = ['Evaluation', 'evaluate', 'maximise', 'LogitFit', 'fit_logit']
@@ -186,7 +187,7 @@ class LogitFit(ConjointFit):
     def draws_for_known(self) -> Floats:
         return self.draws_for_new(self.study)
 
-    def draws_for_new(self, data: Study) -> Floats:
+    def draws_for_new(self, data: Study, seed: Seed = 0) -> Floats:
         return _weights(self.study, self.coefficients.to_numpy()[None], data)
 
     def new_people(self, n: int, seed: Seed = None) -> Floats:

@@ -7,23 +7,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..data.study import Study, choice_probabilities, owners
+from ..data.study import Study, choice_probabilities
 from ...core.errors import DataError
 from ...core.jit import Bools, Floats, Ints
-
-if TYPE_CHECKING:
-    from marketlit.conjoint.logit.partworths import ConjointFit
+from ...core.parallel import Seed
+from ...core.ragged import owners
 
 # %% auto #0
-__all__ = ['Predictions', 'predictions']
+__all__ = ['Predictor', 'Predictions', 'predictions']
 
 # %% ../../../nbs/conjoint/2_logit/inside/prediction.ipynb #0d295ae1
 _TIE = 1e-6
 _TASKS_AT_ONCE = 256
+
+
+class Predictor(Protocol):
+    """A fit that has draws, D x people x K, for its own people and for strangers."""
+
+    @property
+    def study(self) -> Study: ...
+    def draws_for_known(self) -> Floats: ...
+    def draws_for_new(self, data: Study, seed: Seed = 0) -> Floats: ...
 
 
 class Predictions(NamedTuple):
@@ -36,11 +44,11 @@ class Predictions(NamedTuple):
 
 # %% ../../../nbs/conjoint/2_logit/inside/prediction.ipynb #d11dc5ae
 def _pieces(
-    fit: ConjointFit, data: Study, place: Ints
+    fit: Predictor, data: Study, place: Ints, seed: Seed
 ) -> Iterator[tuple[Ints, Floats]]:
     """The row offsets of a few of one person's tasks, and that person's draws."""
     own = fit.draws_for_known()
-    strangers = fit.draws_for_new(data) if (place < 0).any() else own
+    strangers = fit.draws_for_new(data, seed) if (place < 0).any() else own
     for person, (start, stop) in enumerate(pairwise(data.person_start)):
         pool, at = (strangers, person) if place[person] < 0 else (own, place[person])
         draws = pool[:, at % pool.shape[1]].astype(float)
@@ -48,14 +56,14 @@ def _pieces(
             yield data.task_start[first : min(first + _TASKS_AT_ONCE, stop) + 1], draws
 
 
-def predictions(fit: ConjointFit, data: Study) -> Predictions:
+def predictions(fit: Predictor, data: Study, seed: Seed = 0) -> Predictions:
     """How well a fit predicts each task of `data`."""
     if not isinstance(data, Study):
         raise DataError("Pass a Study, from `read` or `split`, as the data to predict.")
     data = data.recode(fit.study.coding)
     place = fit.study.respondents.astype(str).get_indexer(data.respondents.astype(str))
     probability, merit = np.empty((2, len(data.profiles)))
-    for edges, draws in _pieces(fit, data, place):
+    for edges, draws in _pieces(fit, data, place, seed):
         rows = slice(edges[0], edges[-1])
         utility = data.design[rows] @ draws.T
         probability[rows] = choice_probabilities(utility, edges - edges[0]).mean(axis=1)

@@ -17,12 +17,13 @@ from scipy.linalg import block_diag
 from ..data.answers import MAX_ALTERNATIVES
 from ..data.checks import check_size
 from ..data.coding import MAX_LEVELS, Attribute, Coding, Label
-from ..data.reading import as_list, attribute_of
-from ..data.study import Study, offsets, owners
+from ..data.reading import attribute_of
+from ..data.study import Study
 from .partworths import ConjointFit
-from ...core.errors import DataError, one_of, whole_number
+from ...core.errors import DataError, as_list, one_of, whole_number
 from ...core.jit import Bools, Floats, Ints
 from ...core.parallel import Seed, resolve_seed
+from ...core.ragged import offsets, owners
 from ...core.tables import read_table
 
 # %% auto #0

@@ -14,25 +14,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from ..data.study import Study, choice_probabilities, owners
+from ..data.study import Study, choice_probabilities
 from .partworths import ConjointFit
 from .pooled import LogitFit, fit_logit, maximise
 from .prediction import Predictions, predictions
 from ...core.errors import DataError, one_of
+from ...core.holdout import mean_and_error
 from ...core.jit import Bools, Floats, Ints
-from ...core.parallel import Seed
+from ...core.parallel import Seed, resolve_seed
+from ...core.ragged import owners
 
 # %% auto #0
 __all__ = ['compare', 'respondent_quality']
-
-# %% ../../../nbs/conjoint/2_logit/4_validation.ipynb #b66e08f7
-def _mean_and_error(values: Floats, owner: Ints) -> tuple[float, float]:
-    """The mean over tasks, and its standard error with respondents as the units."""
-    mean = float(values.mean())
-    pulls = np.bincount(owner, values - mean) / len(values)
-    if len(pulls) < 2:
-        return mean, np.nan
-    return mean, float(np.sqrt(pulls @ pulls * len(pulls) / (len(pulls) - 1)))
 
 # %% ../../../nbs/conjoint/2_logit/4_validation.ipynb #348eac4b
 def _common_tasks(test: Study) -> list[Ints]:
@@ -81,18 +74,21 @@ def compare(
     test: Study,
     *,
     against: str | None = None,
+    seed: Seed = 0,
 ) -> pd.DataFrame:
     """Score fits on held-out tasks, beside the pooled logit and chance.
 
     - `fits`: a dict by name, or a list.
     - `against`: the row that gaps are measured from; the first by default.
+    - `seed`: for the draws that stand for new respondents.
 
     One row a model: `hit_rate` and `log_loss`, each with its standard error (`_se`),
     its gap from `against` (`_gap`) and the gap's paired error (`_gap_se`). If everyone
     saw some task, `share_error` is the mean absolute error of its shares.
     `new_respondents` counts those who had to be predicted from the population.
     """
-    found = {name: predictions(fit, test) for name, fit in _named(fits).items()}
+    seed = resolve_seed(seed)
+    found = {name: predictions(fit, test, seed) for name, fit in _named(fits).items()}
     guess, everyone = 1 / test.sizes, np.ones(len(test.tasks), dtype=bool)
     evenly = np.repeat(guess, test.sizes)
     found.setdefault("Chance", Predictions(evenly, guess, -np.log(guess), everyone))
@@ -108,7 +104,7 @@ def compare(
         )
         for measure, values, others in pairs:
             for key, each in ((measure, values), (f"{measure}_gap", values - others)):
-                row[key], row[f"{key}_se"] = _mean_and_error(each, test.owner)
+                row[key], row[f"{key}_se"] = mean_and_error(each, test.owner)
         if common:
             row["share_error"] = _share_error(test, common, own.probability)
         rows[name] = row | {"new_respondents": len(np.unique(test.owner[~own.known]))}

@@ -129,7 +129,7 @@ def _changes(
 
 
 def _in_market(
-    market: Market, j: int, a: int, changes: Floats
+    market: Market, j: int, a: int, changes: Floats, progress: bool
 ) -> Iterator[dict[str, Any]]:
     attribute, base = market.coding.attributes[a], market.profiles[j]
     if len(market.rows) < 2 or np.isnan(changes[:, a]).any():
@@ -139,7 +139,8 @@ def _in_market(
     curve[:, a] = tested
     rising = np.diff(swapped_shares(market, j, curve).mean(axis=0)).max() > 1e-6
     now = float(amounts_of(attribute, base[[a]])[0])
-    for rises in parallel_map(partial(_rises, market, j, a, target), changes):
+    job = partial(_rises, market, j, a, target)
+    for rises in parallel_map(job, changes, progress="Valuing" if progress else None):
         row = _summary(rises, attribute, now)
         if rising:
             row["note"] += " Share rises with price in places: constrain the price."
@@ -214,6 +215,7 @@ def willingness_to_pay(
     *,
     bundle: Levels | None = None,
     price: str = "price",
+    progress: bool = True,
 ) -> pd.DataFrame:
     """What each level is worth, in the units of the price: `wtp`, `lower`, `upper`.
 
@@ -251,4 +253,4 @@ def willingness_to_pay(
         raise DataError("Pass `options` or a `bundle`, not both.")
     j = product_position(market.products, product)
     changes, index = _changes(market, j, a, options, bundle)
-    return pd.DataFrame(list(_in_market(market, j, a, changes)), index)
+    return pd.DataFrame(list(_in_market(market, j, a, changes, progress)), index)

@@ -5,6 +5,7 @@
 # %% ../../../nbs/conjoint/6_products/2_lines.ipynb #8af03669
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from itertools import chain, combinations, islice
 from typing import NamedTuple, TypeAlias
@@ -13,6 +14,7 @@ import numpy as np
 
 from ..market.options import Space
 from ...core.jit import Floats, Ints
+from ...core.parallel import progress_bar
 
 # %% auto #0
 __all__ = ['Score', 'Shortlist', 'enumerate_lines', 'swap_lines']
@@ -45,12 +47,14 @@ def _scored(score: Score, products: Floats, lines: Ints, keep: int) -> Shortlist
     return Shortlist(products[lines[best]], values[best])
 
 # %% ../../../nbs/conjoint/6_products/2_lines.ipynb #b7b9bdd8
-def enumerate_lines(score: Score, products: Floats, size: int, keep: int) -> Shortlist:
+def enumerate_lines(
+    score: Score, products: Floats, size: int, keep: int, progress: str | None = None
+) -> Shortlist:
     """The `keep` best of all lines of `size` different products."""
     every, found = combinations(range(len(products)), size), []
-    while len(
-        batch := np.fromiter(chain.from_iterable(islice(every, _BATCH)), np.int64)
-    ):
+    batches = range(0, math.comb(len(products), size), _BATCH)
+    for _ in progress_bar(progress, iterable=batches):
+        batch = np.fromiter(chain.from_iterable(islice(every, _BATCH)), np.int64)
         found.append(_scored(score, products, batch.reshape(-1, size), keep))
     return _best_of(found, keep)
 
@@ -110,6 +114,7 @@ def swap_lines(
     keep: int,
     starts: int,
     rng: np.random.Generator,
+    progress: str | None = None,
 ) -> Shortlist:
     """The `keep` best lines met in climbs from `starts` lines drawn from `products`."""
 
@@ -121,7 +126,7 @@ def swap_lines(
         return _climb(by, space, line, reaches, seen)
 
     peaks = climb(rough, sample(size), 1)
-    for start in range(1, starts):
+    for start in progress_bar(progress, iterable=range(1, starts)):
         kept = rng.permutation(peaks.lines[0])[: size // 2 * (start % 2)]
         distinct = {product.tobytes(): product for product in [*kept, *sample(size)]}
         line = np.array(list(distinct.values())[:size])

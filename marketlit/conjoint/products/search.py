@@ -105,6 +105,7 @@ def _shortlist(
     method: str,
     starts: int,
     seed: int,
+    progress: bool,
 ) -> tuple[Floats, int]:
     """The most promising lines, and how many products were enumerated, if any."""
     market, rng = problem.market, np.random.default_rng(seed)
@@ -123,10 +124,13 @@ def _shortlist(
         products, count = space.products(5_000, rng), 0
     if products is None or len(products) < size:
         raise DataError(too_few(space, size))
+    label = "Searching" if progress else None
     if count:
-        found = enumerate_lines(score, products, size, keep)
+        found = enumerate_lines(score, products, size, keep, label)
     else:
-        found = swap_lines(score, rough, space, products, size, keep, starts, rng)
+        found = swap_lines(
+            score, rough, space, products, size, keep, starts, rng, label
+        )
     if not (valid := found.values > -_PENALTY / 2).any():
         raise DataError(
             "Our products must differ in more than price, and these options do not let "
@@ -197,6 +201,7 @@ def best_products(
     method: str = "auto",
     starts: int = 20,
     seed: Seed = 0,
+    progress: bool = True,
 ) -> Search:
     """The best product, or line of `size` products, to add to a market.
 
@@ -231,7 +236,9 @@ def best_products(
     accounts = accounts_of(space, market.profiles[ours], objective, price, *money)
     problem = _Problem(market, accounts, ours)
 
-    lines, count = _shortlist(problem, space, size, top + 40, method, starts, seed)
+    lines, count = _shortlist(
+        problem, space, size, top + 40, method, starts, seed, progress
+    )
     table, best = _ranked(problem, lines, top)
     baseline = float(market.draws().mean().to_numpy() @ problem.shelf_margins())
     every = "one" if size == 1 else f"line of {size}"

@@ -155,12 +155,12 @@ def _versions(
     count: int,
     overlap: float,
     rng: np.random.Generator,
+    progress: bool = False,
 ) -> Ints:
     """(count, tasks, concepts, A) level positions."""
     plans, total = [], np.zeros((rules.first[-1],) * 2)
-    for version in progress_bar(
-        "Designing" if count > 50 else None, iterable=range(count)
-    ):
+    label = "Designing" if progress else None
+    for version in progress_bar(label, iterable=range(count)):
         for effort in (1, 2, 4, 8, 16):  # try harder if the rules are tight
             rules = rules._replace(
                 repeat=_overlapping(rules.repeat.shape, overlap, rng)
@@ -220,6 +220,7 @@ def design(
     overlap: float = 0.0,
     none: bool = False,
     seed: Seed = None,
+    progress: bool = True,
 ) -> Design:
     """Choose the questions of a survey, for a low D-error on the main effects.
 
@@ -244,7 +245,12 @@ def design(
     legal = legal_concepts(coding, rules, rng) if len(rules.banned) else None
     fixed = _holdouts(coding, rules, legal, holdouts, rng)
     return _identified(
-        Design(coding, _versions(rules, legal, versions, overlap, rng), fixed, seed)
+        Design(
+            coding,
+            _versions(rules, legal, versions, overlap, rng, progress),
+            fixed,
+            seed,
+        )
     )
 
 

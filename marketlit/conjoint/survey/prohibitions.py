@@ -13,10 +13,11 @@ import numpy as np
 import pandas as pd
 
 from ..data.coding import MAX_LEVELS, Attribute, Coding
-from ..data.reading import as_list, attribute_of
+from ..data.reading import attribute_of
 from .exchange import Rules
-from ...core.errors import DataError, listing, whole_number
+from ...core.errors import DataError, as_list, listing, whole_number
 from ...core.jit import Ints
+from ...core.ragged import owners
 from ...core.tables import read_table
 
 # %% auto #0
@@ -111,7 +112,7 @@ def legal_concepts(coding: Coding, rules: Rules, rng: np.random.Generator) -> In
     from scipy.optimize import LinearConstraint, milp
 
     A, L = len(rules.restricted), rules.first[-1]
-    owner = np.repeat(np.arange(A), np.diff(rules.first))
+    owner = owners(rules.first)
     one_each = LinearConstraint(np.eye(A)[:, owner], 1, 1)
     no_ban = LinearConstraint(rules.banned.astype(float), 0, A - 1)
     found, impossible = [], []

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.study import Study, owners
+from ..data.study import Study
 from marketlit.conjoint.svm.elimination import (
     Features,
     eliminate,
@@ -21,6 +21,7 @@ from marketlit.conjoint.svm.elimination import (
 )
 from ...core.jit import Bools, Floats, Ints
 from ...core.parallel import parallel_map
+from ...core.ragged import owners
 
 # %% auto #0
 __all__ = ['FOLDS', 'Comparisons', 'comparisons_of', 'Grid', 'fit_grid', 'validate', 'calibrate']

@@ -15,7 +15,7 @@ from ...core.jit import Floats, Ints
 from ...core.tables import Table
 
 # %% auto #0
-__all__ = ['MAX_FEATURES', 'Attributes', 'find_attributes', 'encode', 'check_distinct']
+__all__ = ['MAX_FEATURES', 'Attributes', 'find_attributes', 'encode', 'decode', 'check_distinct']
 
 # %% ../../../nbs/demand/1_data/inside/features.ipynb #89bc56e8
 MAX_FEATURES = 100
@@ -73,6 +73,21 @@ def encode(
     return columns | {name: table.flags(name).astype(float) for name in promotions}
 
 # %% ../../../nbs/demand/1_data/inside/features.ipynb #6d95a479
+def decode(coded: Floats, attributes: Attributes) -> dict[str, Any]:
+    """Each attribute's labels or amounts, from offers x coded columns."""
+    labels, at = {}, 1  # after the constant
+    for name, kind in attributes.items():
+        if levels := kind.get("levels"):
+            effects = coded[:, at : at + len(levels) - 1]
+            level = np.where(effects.max(axis=1) > 0, effects.argmax(axis=1), -1)
+            labels[name] = np.array(levels, dtype=object)[level]
+            at += len(levels) - 1
+        else:
+            labels[name] = np.interp(coded[:, at], [-1, 1], kind["range"])
+            at += 1
+    return labels
+
+
 def check_distinct(columns: Mapping[str, Floats], product: Ints | None) -> None:
     """Refuse a column that repeats earlier ones, or the constants of `product`."""
     values = np.column_stack(list(columns.values()))

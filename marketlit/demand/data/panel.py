@@ -13,8 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.errors import DataError, nearest, whole_number
+from ...core.errors import DataError, nearest
+from ...core.holdout import People, held_people, held_rows
 from ...core.jit import Bools, Floats, Ints
+from ...core.parallel import Seed
+from ...core.ragged import offsets, owners
+from .features import decode
 from .tariffs import Rule, schedules
 
 # %% auto #0
@@ -51,7 +55,7 @@ class Panel:
     @cached_property
     def owner(self) -> Ints:
         """The position of each trip's household."""
-        return np.repeat(np.arange(len(self.households)), np.diff(self.trip_start))
+        return owners(self.trip_start)
 
     @cached_property
     def median_price(self) -> float:
@@ -62,6 +66,20 @@ class Panel:
     def spend(self) -> Floats:
         """What each trip's basket cost."""
         return np.asarray(self.cost(self.quantity).sum(axis=1))
+
+    @property
+    def tariff_rows(self) -> Ints:
+        """Each offer's row of `schedules`; 0 is the plain price."""
+        rows = np.zeros(self.price.shape) if self.tariff is None else self.tariff
+        return np.require(rows, np.int64, ["C", "W"])
+
+    @property
+    def promotions(self) -> list[str]:
+        """The promotion flags, which follow the constant and the attributes."""
+        widths = [
+            len(kind.get("levels", "..")) - 1 for kind in self.attributes.values()
+        ]
+        return list(self.feature_names[sum(widths) + (not self.constants) :])
 
     def cost(self, quantity: Ints) -> Floats:
         """What `quantity` (..., trips, products) of each product would cost."""
@@ -86,8 +104,7 @@ class Panel:
         """A copy in which these products have these tariffs on every trip."""
         if not tariffs:
             return self
-        plain = np.zeros(self.price.shape, dtype=np.int64)
-        tariff = plain if self.tariff is None else self.tariff.copy()
+        tariff = self.tariff_rows.copy()
         for row, product in enumerate(tariffs, start=len(self.schedules)):
             tariff[:, self.position(product)] = row
         table = np.vstack([self.schedules, schedules(list(tariffs.values()))])
@@ -100,37 +117,36 @@ class Panel:
             self,
             households=self.households[counts > 0],
             trips=self.trips[keep],
-            trip_start=np.concatenate([[0], np.cumsum(counts[counts > 0])]),
+            trip_start=offsets(counts[counts > 0]),
             quantity=self.quantity[keep],
             price=self.price[keep],
             features=None if self.features is None else self.features[keep],
             tariff=None if self.tariff is None else self.tariff[keep],
         )
 
-    def split(self, *, last: int) -> tuple[Panel, Panel]:
-        """Hold out each household's `last` trips, in the order of the trip ids.
+    def split(
+        self,
+        *,
+        last: int | None = None,
+        random: int | None = None,
+        households: People | None = None,
+        seed: Seed = None,
+    ) -> tuple[Panel, Panel]:
+        """Training and test panels. Say what to hold out in one of three ways.
 
-        A household with no more trips than that stays whole in the first panel.
+        - `last`, `random`: so many trips of each household, in the order of the trip
+          ids or at random. One with no more than that stays wholly in training.
+        - `households`: whole households, as a fraction, a count, a list of ids or a
+          boolean mask.
         """
-        counts = np.diff(self.trip_start)
-        last = whole_number("last", last)
-        if last >= counts.max():
-            raise DataError(
-                f"last={last} leaves nothing to fit: no household made more than "
-                f"{counts.max()} trips. Hold out fewer."
-            )
-        if self.trips.astype(str).str.match(r"\d\d?[/.-]\d\d?[/.-]\d\d").all():
-            raise DataError(
-                f"Trip ids such as {self.trips[0]!r} do not sort by time, so the last "
-                "trips are unknown. Number the trips, or write dates as 2024-01-31."
-            )
-        to_go = self.trip_start[1:][self.owner] - np.arange(len(self.trips))
-        held = (to_go <= last) & (counts > last)[self.owner]
-        train, test = self.take(~held), self.take(held)
-        if short := int(np.sum(counts <= last)):
-            note = f"Households with too few trips to hold out {last}: {short:,}."
-            test = replace(test, notes=(*test.notes, note))
-        return train, test
+        return _split(self, last, random, households, seed)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The panel as a long table, with a row for each product on offer on each trip.
+
+        If there are tariffs, `deal` numbers each offer's, and `spend` is what was paid.
+        """
+        return _to_frame(self)
 
     def summary(self) -> pd.DataFrame:
         """One row a product: how often it was offered and bought, and its prices."""
@@ -164,3 +180,42 @@ class Panel:
                 f"A tariff applies to {np.mean(self.tariff > 0):.0%} of offers."
             )
         return "\n".join([*lines, *self.notes])
+
+# %% ../../../nbs/demand/1_data/1_panel.ipynb #018f21f9
+def _to_frame(panel: Panel) -> pd.DataFrame:
+    offers = trip, product = np.nonzero(np.isfinite(panel.price))
+    columns = {
+        "household": panel.households[panel.owner[trip]],
+        "trip": panel.trips[trip],
+        "product": panel.products[product],
+        "quantity": panel.quantity[offers],
+        "price": panel.price[offers],
+    }
+    if panel.sizes is not None:
+        columns["size"] = panel.sizes[product]
+    if panel.tariff is not None:
+        columns["deal"] = np.where(panel.tariff > 0, panel.tariff, np.nan)[offers]
+        columns["spend"] = panel.cost(panel.quantity)[offers]
+    described = {}
+    if panel.features is not None:
+        described = decode(panel.features[offers], panel.attributes)
+        for name in panel.promotions:
+            flags = panel.features[..., panel.feature_names.index(name)]
+            described[name] = flags[offers].astype(int)
+    return pd.concat([pd.DataFrame(columns), pd.DataFrame(described)], axis=1)
+
+# %% ../../../nbs/demand/1_data/1_panel.ipynb #3c4aef89
+def _split(
+    panel: Panel, last: Any, random: Any, households: Any, seed: Seed
+) -> tuple[Panel, Panel]:
+    if sum(way is not None for way in (last, random, households)) != 1:
+        raise DataError("Give exactly one of last, random and households.")
+    if households is not None:
+        held = held_people(panel.households, households, "household", seed)[panel.owner]
+        return panel.take(~held), panel.take(held)
+    held = held_rows(panel.trip_start, panel.trips, "trip", last, random, seed)
+    test = panel.take(held)
+    if short := len(panel.households) - len(test.households):
+        note = f"Households with too few trips to hold out {last or random}: {short:,}."
+        test = replace(test, notes=(*test.notes, note))
+    return panel.take(~held), test

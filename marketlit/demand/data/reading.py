@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.errors import DataError, listing
+from ...core.errors import DataError, as_list, listing
 from ...core.jit import Floats, Ints
 from ...core.tables import Source, Table, read_table
 from .features import check_distinct, encode, find_attributes
@@ -167,10 +167,6 @@ def _assemble(
     panel = panel if shelf.deal else panel.with_tariffs(shelf.tariffs)
     return replace(panel, notes=(*panel.notes, *_observations(panel)))
 
-
-def _names(columns: str | Sequence[str]) -> list[str]:
-    return [columns] if isinstance(columns, str) else list(columns)
-
 # %% ../../../nbs/demand/1_data/inside/reading.ipynb #c5468298
 def read(
     source: Source,
@@ -204,7 +200,7 @@ def read(
       `{"A6": {"buy": 3, "pay": 2}}`. If offers come and go, let the column `deal` name
       each row's offer (blank for none), and key `tariffs` by those names.
     """
-    lists = _names(attributes), _names(categorical), _names(promotions)
+    lists = as_list(attributes), as_list(categorical), as_list(promotions)
     shelf = _Shelf(price, size, *lists, available, deal, tariffs or {})
     columns = shelf.columns(household, trip, product, quantity)
     table = read_table(source, columns, who=("household", household), sheet=sheet)
@@ -310,8 +306,8 @@ def read_purchases(
     - `products`: the category. If given, lines for other products only mark trips.
     """
     on, lists = (
-        _names(on),
-        (_names(attributes), _names(categorical), _names(promotions)),
+        as_list(on),
+        (as_list(attributes), as_list(categorical), as_list(promotions)),
     )
     shelf = _Shelf(price, size, *lists, available, deal, tariffs or {})
     columns = list(dict.fromkeys([household, trip, product, quantity, *on]))
@@ -349,7 +345,7 @@ def read_purchases(
 def _category(offers: Table, product: str, products: Sequence[Any] | None) -> Table:
     if products is None:
         return offers
-    products = list(dict.fromkeys(_names(products)))
+    products = list(dict.fromkeys(as_list(products)))
     place = _among(offers, product, products)
     if unpriced := [label for j, label in enumerate(products) if j not in place]:
         raise DataError(f"The price list has no {listing(unpriced)}. Add its prices.")

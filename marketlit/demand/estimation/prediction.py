@@ -5,14 +5,15 @@
 # %% ../../../nbs/demand/6_estimation/3_prediction.ipynb #69cece95
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
 from ...core.display import interval
 from ...core.errors import DataError
+from ...core.holdout import mean_and_error
 from ...core.jit import Floats
 from ...core.parallel import Seed, parallel_map, resolve_seed
 from ..data.panel import Panel
@@ -21,7 +22,7 @@ from ..process.baskets import draw_errors, shop
 from ..process.model import Model
 
 # %% auto #0
-__all__ = ['LEAST_PROBABILITY', 'LARGEST_SIZE', 'Predictor', 'trip_scores', 'compare', 'predictive_check']
+__all__ = ['LEAST_PROBABILITY', 'LARGEST_SIZE', 'Predictor', 'trip_scores', 'compare', 'forecast', 'predictive_check']
 
 # %% ../../../nbs/demand/6_estimation/3_prediction.ipynb #9c7b1be8
 class Predictor(Protocol):
@@ -49,6 +50,26 @@ def _pieces(fit: Predictor, data: Panel) -> list[tuple[int, Panel]]:
     return [(int(number), data.take(piece == number)) for number in np.unique(piece)]
 
 
+def _by_piece(
+    job: Callable[[Panel, np.random.Generator], Any],
+    fit: Predictor,
+    data: Panel,
+    seed: Seed,
+    progress: bool,
+) -> list[Any]:
+    """`job(piece, rng)` for a few households at a time, side by side."""
+    pieces, seed = _pieces(fit, data), resolve_seed(seed)
+    return parallel_map(
+        lambda piece: job(piece[1], np.random.default_rng([seed, piece[0]])),
+        pieces,
+        progress="Predicting" if progress else None,
+    )
+
+
+def _draw_count(data: Panel) -> int:
+    return int(np.clip(2e7 // data.price.size, 50, 500))
+
+
 def _baskets(model: Model, people: Floats, data: Panel, seed: Seed) -> Floats:
     """One simulated basket of whole units for each draw and trip."""
     return np.rint(
@@ -67,14 +88,13 @@ def _ranked_score(simulated: Floats, observed: Floats) -> Floats:
     return np.asarray(np.abs(simulated - observed).mean(axis=0) - spread)
 
 
-def trip_scores(fit: Predictor, data: Panel, seed: Seed = 0) -> pd.DataFrame:
+def trip_scores(
+    fit: Predictor, data: Panel, seed: Seed = 0, progress: bool = False
+) -> pd.DataFrame:
     """Each trip's `log_loss` and `rps`, and whether the fit found it `impossible`."""
-    pieces, seed = _pieces(fit, data), resolve_seed(seed)
-    draws = int(np.clip(2e7 // data.price.size, 50, 500))
 
-    def score(job: tuple[int, Panel]) -> pd.DataFrame:
-        rng, piece = np.random.default_rng([seed, job[0]]), job[1]
-        people = fit.draws_for(piece.households, draws, rng)
+    def score(piece: Panel, rng: np.random.Generator) -> pd.DataFrame:
+        people = fit.draws_for(piece.households, _draw_count(data), rng)
         chance = np.full(len(piece.trips), np.nan)
         if fit.model.kind != "continuous":
             logs = log_probability(fit.model, people, piece, points=4, seed=rng)
@@ -90,29 +110,35 @@ def trip_scores(fit: Predictor, data: Panel, seed: Seed = 0) -> pd.DataFrame:
             }
         )
 
-    return pd.concat(parallel_map(score, pieces), ignore_index=True)
+    return pd.concat(_by_piece(score, fit, data, seed, progress), ignore_index=True)
 
 # %% ../../../nbs/demand/6_estimation/3_prediction.ipynb #ac864d63
 def _against_best(losses: pd.DataFrame, test: Panel, name: str) -> pd.DataFrame:
     means = losses.mean()
     best = losses[means.idxmin()] if means.notna().any() else np.nan
-    gaps = losses.sub(best, axis=0)
-    totals = (gaps - gaps.mean()).groupby(test.owner).sum(min_count=1)
-    error = totals.std() * np.sqrt(len(totals)) / len(gaps)
-    return pd.DataFrame(
-        {name: means, f"{name}_behind": gaps.mean(), f"{name}_se": error}
-    )
+    rows = {
+        model: mean_and_error(loss.to_numpy(), test.owner)
+        + mean_and_error((loss - best).to_numpy(), test.owner)
+        for model, loss in losses.items()
+    }
+    columns = [name + ending for ending in ("", "_se", "_behind", "_behind_se")]
+    return pd.DataFrame(rows, columns).T
 
 
 def compare(
-    fits: Mapping[str, Predictor] | Sequence[Predictor], test: Panel, *, seed: Seed = 0
+    fits: Mapping[str, Predictor] | Sequence[Predictor],
+    test: Panel,
+    *,
+    seed: Seed = 0,
+    progress: bool = True,
 ) -> pd.DataFrame:
     """Rank fits, given by name or as a list, on held-out trips.
 
     - `log_loss`: per trip; blank for the continuous model, which has only a density.
     - `rps`: the ranked probability score of simulated, rounded baskets, in units.
-    - `..._behind`, `..._se`: the gap to the best fit, and its standard error, paired
-      by household. A gap under two standard errors may be luck.
+    - `..._behind`: the gap to the best fit.
+    - `..._se`: the standard error of the column of that name, with households as the
+      units. A gap under twice its own error may be luck.
     - `impossible`: trips given under one chance in a billion, and charged as that.
     """
     if not isinstance(fits, Mapping | Sequence) or len(fits) == 0:
@@ -121,7 +147,7 @@ def compare(
         fits = {f"{n}. {fit.model.kind}": fit for n, fit in enumerate(fits, start=1)}
     seed = resolve_seed(seed)
     scores = pd.concat(
-        {k: trip_scores(fit, test, seed) for k, fit in fits.items()}, axis=1
+        {k: trip_scores(fit, test, seed, progress) for k, fit in fits.items()}, axis=1
     )
     by_score = scores.swaplevel(axis=1)
     table = pd.concat(
@@ -129,6 +155,20 @@ def compare(
     )
     table["impossible"] = by_score["impossible"].sum()
     return table.rename_axis("model").sort_values(["log_loss", "rps"])
+
+# %% ../../../nbs/demand/6_estimation/3_prediction.ipynb #bf828a9f
+def forecast(fit: Predictor, data: Panel, seed: Seed, progress: bool) -> pd.DataFrame:
+    """`data` as a long table, with each offer's `expected` units and `probability`."""
+
+    def averages(piece: Panel, rng: np.random.Generator) -> Floats:
+        people = fit.draws_for(piece.households, _draw_count(data), rng)
+        baskets = _baskets(fit.model, people, piece, rng)[:, np.isfinite(piece.price)]
+        return np.array([baskets.mean(axis=0), (baskets > 0).mean(axis=0)])
+
+    expected, probability = np.hstack(_by_piece(averages, fit, data, seed, progress))
+    table = data.to_frame().assign(expected=expected, probability=probability)
+    known = table["household"].astype(str).isin(fit.panel.households.astype(str))
+    return table.assign(known=known)
 
 # %% ../../../nbs/demand/6_estimation/3_prediction.ipynb #09783421
 LARGEST_SIZE = 15
@@ -160,7 +200,12 @@ def _facts(tally: Floats, by_size: bool) -> pd.DataFrame:
 
 
 def predictive_check(
-    fit: Predictor, data: Panel | None = None, *, by_size: bool = False, seed: Seed = 0
+    fit: Predictor,
+    data: Panel | None = None,
+    *,
+    by_size: bool = False,
+    seed: Seed = 0,
+    progress: bool = True,
 ) -> pd.DataFrame:
     """Facts about the data, beside the same facts in 100 simulated copies.
 
@@ -169,14 +214,13 @@ def predictive_check(
 
     `misfit` marks an observed value outside the simulations' central 95%.
     """
-    data, seed = fit.panel if data is None else data, resolve_seed(seed)
+    data = fit.panel if data is None else data
 
-    def replicate(job: tuple[int, Panel]) -> Floats:
-        rng, piece = np.random.default_rng([seed, job[0]]), job[1]
+    def replicate(piece: Panel, rng: np.random.Generator) -> Floats:
         people = fit.draws_for(piece.households, 100, rng)
         return _tally(_baskets(fit.model, people, piece, rng))
 
-    tally = np.sum(parallel_map(replicate, _pieces(fit, data)), axis=0)
+    tally = np.sum(_by_piece(replicate, fit, data, seed, progress), axis=0)
     observed = _facts(_tally(np.rint(data.quantity[None])), by_size).iloc[0]
     mean, lower, upper = interval(_facts(tally, by_size).to_numpy())
     table = pd.DataFrame(

@@ -18,7 +18,11 @@ from ...core.fits import Bayesian
 from ...core.jit import Floats
 from ...core.parallel import Seed
 from ..data.panel import Panel
-from .prediction import predictive_check, trip_scores
+from marketlit.demand.estimation.prediction import (
+    forecast,
+    predictive_check,
+    trip_scores,
+)
 from ..pricing.forecasting import some_draws
 from ..pricing.prices import elasticities
 from ..process.model import Model
@@ -197,12 +201,25 @@ class DemandFit(Bayesian):
         )
         return pd.DataFrame(means, ids, self.model.parameters)
 
-    def score(self, data: Panel, /) -> pd.Series:
+    def predict(
+        self, data: Panel, *, seed: Seed = 0, progress: bool = True
+    ) -> pd.DataFrame:
+        """`data` as a long table, with each offer's `expected` units and the
+        `probability` that any is bought, from 50 to 500 simulated baskets a trip.
+
+        `known` marks households whose id is in the fit. Their own draws are used, and
+        the population's for everyone else.
+        """
+        return forecast(self, data, seed, progress)
+
+    def score(
+        self, data: Panel, /, *, seed: Seed = 0, progress: bool = True
+    ) -> pd.Series:
         """`log_loss` and `rps` per trip, and the count of `impossible` trips.
 
         `compare` explains each. The continuous model has no log loss.
         """
-        scores = trip_scores(self, data)
+        scores = trip_scores(self, data, seed, progress)
         return scores.agg({"log_loss": "mean", "rps": "mean", "impossible": "sum"})
 
     @cached_property

@@ -14,7 +14,6 @@ from ...core.vector import LANES, lane_zeros
 from ..data.panel import Panel
 from ..data.tariffs import MAX_UNITS
 from .normal import FAR
-from ..process.baskets import tariff_rows
 from ..process.filling import Rules
 from ..process.model import LINEAR, Layout, Model
 
@@ -52,7 +51,7 @@ def _slots(panel: Panel, features: Floats) -> tuple[Ints, Ints]:
     """Each trip's place among the lanes, and where each household's groups start."""
     bought, trips = panel.quantity > 0, len(panel.owner)
     empty = ~bought.any(axis=1)
-    shelf = [panel.owner, panel.price, tariff_rows(panel), features.reshape(trips, -1)]
+    shelf = [panel.owner, panel.price, panel.tariff_rows, features.reshape(trips, -1)]
     rows = np.column_stack([part[empty] for part in shelf])
     _, first, twin = np.unique(
         rows.view(f"V{8 * rows.shape[1]}").ravel(),
@@ -74,7 +73,7 @@ def _slots(panel: Panel, features: Floats) -> tuple[Ints, Ints]:
 # %% ../../../nbs/demand/3_likelihood/inside/packing.ipynb #2a067242
 def _bill(panel: Panel, step: int) -> Floats:
     """How the bill changes with one unit more, or one fewer, of each product."""
-    x, rows = panel.quantity, tariff_rows(panel)
+    x, rows = panel.quantity, panel.tariff_rows
     allowed = (panel.price < np.inf) & (x > 0 if step < 0 else x != MAX_UNITS)
     units = np.minimum(x, MAX_UNITS).astype(np.int64)
     change = panel.schedules[rows, units + step] - panel.schedules[rows, units]
@@ -112,7 +111,7 @@ def pack(model: Model, panel: Panel) -> Packed:
         np.array(panel.price, float, order="C"),
     )
     lanes = start, totals, offers, live, checked, trip
-    return Packed(layout, rules, *lanes, whole, price, tariff_rows(panel), floor, slot)
+    return Packed(layout, rules, *lanes, whole, price, panel.tariff_rows, floor, slot)
 
 # %% ../../../nbs/demand/3_likelihood/inside/packing.ipynb #1a0149a4
 class Boxes(NamedTuple):

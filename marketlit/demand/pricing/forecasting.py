@@ -17,11 +17,12 @@ import pandas as pd
 from ...core.errors import DataError, listing, one_of, whole_number
 from ...core.jit import Floats, Ints
 from ...core.parallel import Seed, parallel_map, resolve_seed
+from ...core.ragged import offsets
 from ...core.tables import read_table
-from ..data.features import encode
+from ..data.features import decode, encode
 from ..data.panel import Panel
 from ..data.tariffs import Rule
-from ..process.baskets import Baskets, shop, tariff_rows
+from ..process.baskets import Baskets, shop
 from ..process.model import Model
 
 # %% auto #0
@@ -45,39 +46,21 @@ def some_draws(fit: Fitted, draws: int) -> Ints:
     return np.linspace(0, len(fit.people) - 1, draws).round().astype(np.int64)
 
 # %% ../../../nbs/demand/5_pricing/1_forecasting.ipynb #0b6c2e9d
-def _promotions(panel: Panel) -> list[str]:
-    """The promotion flags, which follow the constant and the attributes' columns."""
-    widths = [len(kind.get("levels", "..")) - 1 for kind in panel.attributes.values()]
-    return list(panel.feature_names[sum(widths) + (not panel.constants) :])
-
-
-def _decode(panel: Panel, coded: Floats) -> dict[str, Any]:
-    """One offer's attributes by label, from its features."""
-    labels, at = {}, 1
-    for name, kind in panel.attributes.items():
-        if levels := kind.get("levels"):
-            effects = coded[at : at + len(levels) - 1]
-            labels[name] = levels[effects.argmax() if effects.max() > 0 else -1]
-            at += len(effects)
-        else:
-            labels[name] = np.interp(coded[at], [-1, 1], kind["range"])
-            at += 1
-    return labels
-
-
 def usual_shelf(fit: Fitted) -> pd.DataFrame:
     """One row a product: its median price, its attributes, and promotions at 0.
 
     Edit it, or write one like it, and pass it to any decision as `shelf=`.
     """
-    panel, flags, rows = fit.panel, _promotions(fit.panel), {}
+    panel, flags, rows = fit.panel, fit.panel.promotions, {}
     for j, product in enumerate(panel.products):
         alike, labels = np.isfinite(panel.price[:, j]), {}
         if not alike.any():
             continue
         if panel.features is not None and panel.attributes:
             coded = panel.features[:, j, : len(panel.feature_names) - len(flags)]
-            labels = _decode(panel, first := coded[alike.argmax()])
+            first = coded[alike.argmax()]
+            decoded = decode(first[None], panel.attributes)
+            labels = {name: values[0] for name, values in decoded.items()}
             alike &= (coded == first).all(axis=1)
         price = np.median(panel.price[alike, j])
         rows[product] = {"price": price, **labels, **dict.fromkeys(flags, 0)}
@@ -92,7 +75,7 @@ def _usual_tariff(panel: Panel, product: Any) -> int:
 
 
 def _stock(fit: Fitted, shelf: pd.DataFrame) -> Panel:
-    panel, flags = fit.panel, _promotions(fit.panel)
+    panel, flags = fit.panel, fit.panel.promotions
     if not isinstance(shelf, pd.DataFrame):
         raise DataError("shelf must be a DataFrame like the one usual_shelf returns.")
     shelf = shelf.set_index("product") if "product" in shelf else shelf
@@ -143,10 +126,10 @@ def changed(
     price[0, list(new)] = list(new.values())
     gone = [delist] if np.ndim(delist) == 0 and not isinstance(delist, set) else delist
     price[0, [shelf.position(product) for product in gone]] = np.inf
-    if promote and not _promotions(shelf):
+    if promote and not shelf.promotions:
         raise DataError("The data have no promotions: read them with promotions=.")
     for product, flag in (promote or {}).items():
-        k = shelf.feature_names.index(one_of("A promotion", flag, _promotions(shelf)))
+        k = shelf.feature_names.index(one_of("A promotion", flag, shelf.promotions))
         features[0, shelf.position(product), k] = 1
     return replace(shelf, price=price, features=features).with_tariffs(tariffs or {})
 
@@ -172,7 +155,7 @@ def _least_errors(model: Model, people: Floats, shelf: Panel) -> Floats:
     layout, people = model.layout, people[:, :, None]
     if model.kind == "poisson":
         return np.full((1, 1, 1, len(shelf.products)), -np.inf)
-    bill = shelf.price[0] * shelf.schedules[tariff_rows(shelf)[0], 1]
+    bill = shelf.price[0] * shelf.schedules[shelf.tariff_rows[0], 1]
     budget = np.exp(people[..., [layout.budget]]) if layout.budget >= 0 else 0
     sigma = np.exp(people[..., [layout.sigma]]) if layout.sigma >= 0 else 1
     least = np.log(bill / (budget + model.money_unit)) - tastes(model, people, shelf)
@@ -196,7 +179,7 @@ MEASURES = ("units", "buyers", "revenue")
 def visits(shelf: Panel, counts: Ints) -> Panel:
     """A panel in which household i meets this shelf `counts[i]` times."""
     start, names = (
-        np.append(0, np.cumsum(counts)),
+        offsets(counts),
         ["quantity", "price", "features", "tariff"],
     )
     rows = {name: getattr(shelf, name).repeat(start[-1], axis=0) for name in names}
@@ -214,6 +197,7 @@ class Simulator:
         draws: int,
         trips: int,
         seed: Seed,
+        progress: bool = False,
     ) -> None:
         draws = whole_number("draws", draws, 1, MAX_DECISION_DRAWS)
         trips = whole_number("trips", trips, 1, MAX_SIMULATED_TRIPS)
@@ -227,6 +211,7 @@ class Simulator:
         self._blocks = _error_blocks(rng, self.each, len(self.shelf.products) + 1)
         self._dealt = rng.integers(len(self._blocks), size=(draws, len(made)))
         step = max(1, 100_000 // (len(made) * self.each))
+        self.label = "Simulating" if progress else None
         self.batches = [slice(d, d + step) for d in range(0, draws, step)]
 
     def errors(self, batch: slice) -> Floats:
@@ -244,7 +229,8 @@ class Simulator:
 
     def sales(self, shelves: Sequence[Panel]) -> Floats:
         """Sales in 100 trips: measures x shelves x draws x (products, then all)."""
-        sold = parallel_map(partial(_batch_sales, self, shelves), self.batches)
+        job = partial(_batch_sales, self, shelves)
+        sold = parallel_map(job, self.batches, progress=self.label)
         return np.concatenate(sold, axis=2).round(10) + 0.0
 
 # %% ../../../nbs/demand/5_pricing/1_forecasting.ipynb #b9f3d176
@@ -252,7 +238,7 @@ def _totals(shelf: Panel, x: Floats, weights: Any) -> Floats:
     """Equation (1) as measures x draws x (products, then all), from draws x trips."""
     bought, ones = np.sign(x), np.ones((x.shape[1], 1))
     units, revenue = weights @ x, weights @ x * np.nan_to_num(shelf.price, posinf=0)
-    if np.any(tariff_rows(shelf)):
+    if np.any(shelf.tariff_rows):
         revenue = weights @ shelf.cost(x.astype(np.int64))
     overall = [units @ ones, weights @ np.sign(bought @ ones), revenue @ ones]
     return np.dstack([[units, weights @ bought, revenue], overall])

@@ -59,6 +59,7 @@ def elasticities(
     draws: int = DRAWS,
     trips: int = TRIPS,
     seed: Seed = 0,
+    progress: bool = True,
 ) -> pd.DataFrame:
     """The percentage change in each row's sales for 1% on each column's price.
 
@@ -66,12 +67,13 @@ def elasticities(
       with a purchase) and "quantity" (units on such a trip).
     - `intervals`: return instead one row for each part and pair of products, with
       `mean`, `lower` and `upper`.
-    - `shelf`, `draws`, `trips`, `seed`: as in `scenario`.
+    - `shelf`, `draws`, `trips`, `seed`, `progress`: as in `scenario`.
 
     A product too rare to sell in every draw gets NaN; more `trips` may measure it.
     """
     at = _PARTS.index(one_of("part", part, _PARTS))
-    products, values = _elasticity_draws(Simulator(fit, shelf, draws, trips, seed))
+    simulator = Simulator(fit, shelf, draws, trips, seed, progress)
+    products, values = _elasticity_draws(simulator)
     if not intervals:
         axes = products.rename("sales of"), products.rename("price of")
         return pd.DataFrame(values[at].mean(axis=0), *axes)
@@ -117,13 +119,14 @@ def demand_curve(
     draws: int = DRAWS,
     trips: int = TRIPS // 2,
     seed: Seed = 0,
+    progress: bool = True,
 ) -> pd.DataFrame:
     """A product's units, buyers and revenue in 100 trips, at each of its prices.
 
     Each has a 95% interval, and `observed` says whether the data reach that price.
     The other arguments are those of `scenario`.
     """
-    simulator = Simulator(fit, shelf, draws, trips, seed)
+    simulator = Simulator(fit, shelf, draws, trips, seed, progress)
     j, (low, high) = simulator.shelf.position(product), _observed(fit, product)
     grid = np.geomspace(0.7 * low, 1.4 * high, 11) if prices is None else prices
     columns: dict[str, Any] = {}
@@ -181,16 +184,17 @@ def best_price(
     draws: int = DRAWS,
     trips: int = TRIPS // 2,
     seed: Seed = 0,
+    progress: bool = True,
 ) -> BestPrice:
     """The most profitable price of one product, with the others' prices fixed.
 
     - `costs`: the unit cost of `product`, and of any others whose profit is yours.
     - `between`: the lowest and highest price to consider.
-    - `shelf`, `draws`, `trips`, `seed`: as in `scenario`.
+    - `shelf`, `draws`, `trips`, `seed`, `progress`: as in `scenario`.
     """
     from scipy.interpolate import CubicSpline
 
-    simulator = Simulator(fit, shelf, draws, trips, seed)
+    simulator = Simulator(fit, shelf, draws, trips, seed, progress)
     j, cost = (
         simulator.shelf.position(product),
         amounts("costs", costs, simulator.shelf),

@@ -47,6 +47,7 @@ def scenario(
     draws: int = DRAWS,
     trips: int = TRIPS // 2,
     seed: Seed = 0,
+    progress: bool = True,
 ) -> pd.DataFrame:
     """Expected sales in 100 trips, before and after a change to the shelf.
 
@@ -60,7 +61,7 @@ def scenario(
     Rows are `units`, `buyers` (trips with a purchase) and `revenue`, by product and
     for "(all)". Both `after` and `change` come with a 95% interval.
     """
-    simulator = Simulator(fit, shelf, draws, trips, seed)
+    simulator = Simulator(fit, shelf, draws, trips, seed, progress)
     new = changed(simulator.shelf, prices, tariffs, delist, promote)
     before, after = simulator.sales([simulator.shelf, new]).transpose(1, 2, 0, 3)
     values = [before.mean(axis=0), *interval(after), *interval(after - before)]
@@ -111,6 +112,7 @@ def compensating_variation(
     draws: int = DRAWS,
     trips: int = TRIPS // 4,
     seed: Seed = 0,
+    progress: bool = True,
 ) -> pd.Series:
     """The money, per 100 trips, that would make up to shoppers for a change.
 
@@ -122,10 +124,9 @@ def compensating_variation(
             "The Poisson model has no utility, so it cannot value a change."
         )
     enough = min(32 * len(fit.panel.households), MAX_SIMULATED_TRIPS)  # to average over
-    simulator = Simulator(
-        fit, shelf, draws, max(whole_number("trips", trips), enough), seed
-    )
+    trips = max(whole_number("trips", trips), enough)
+    simulator = Simulator(fit, shelf, draws, trips, seed, progress)
     new = changed(simulator.shelf, prices, tariffs, delist, promote)
     owed = partial(_owed, simulator, simulator.shelf, new)
-    money = np.concatenate(parallel_map(owed, simulator.batches))
+    money = np.hstack(parallel_map(owed, simulator.batches, progress=simulator.label))
     return pd.Series(interval(money), ["mean", "lower", "upper"], name="per 100 trips")

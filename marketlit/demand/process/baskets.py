@@ -25,7 +25,7 @@ from marketlit.demand.process.model import (
 )
 
 # %% auto #0
-__all__ = ['Baskets', 'draw_errors', 'tariff_rows', 'checked_people', 'shop']
+__all__ = ['Baskets', 'draw_errors', 'checked_people', 'shop']
 
 # %% ../../../nbs/demand/2_process/inside/baskets.ipynb #d68f09f2
 @kernel(allocates=False, internal=True)
@@ -142,12 +142,6 @@ def draw_errors(seed: Seed, draws: int, panel: Panel) -> Floats:
     return np.random.default_rng(seed).standard_normal((draws, trips, products + 1))
 
 
-def tariff_rows(panel: Panel) -> Ints:
-    """Each offer's row of `panel.schedules`."""
-    rows = np.zeros(panel.price.shape) if panel.tariff is None else panel.tariff
-    return np.require(rows, np.int64, ["C", "W"])
-
-
 def checked_people(model: Model, people: Floats, panel: Panel) -> Floats:
     """`people` as kernels need them, which do not check the bounds of arrays."""
     shape = (len(panel.households), len(model.parameters))
@@ -183,7 +177,7 @@ def shop(
     if np.shape(errors) != (shape := (draws, trips, products + 1)):
         raise DataError(f"errors must have shape {shape}, not {np.shape(errors)}.")
     price = np.require(panel.price, float, ["C", "W"])
-    shelves = _Shelves(price, tariff_rows(panel), model.design(panel), panel.owner)
+    shelves = _Shelves(price, panel.tariff_rows, model.design(panel), panel.owner)
     fixed = model.layout, rules, shelves
     work = np.empty(products), np.empty(products, np.int64), np.empty((2, 2 * products))
     extra = np.broadcast_to(extra, (draws, trips)).astype(float, order="C")

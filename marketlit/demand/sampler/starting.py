@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.errors import DataError
 from ...core.jit import Bools, Floats
+from ...core.ragged import owners
 from ..data.panel import Panel
 from ..likelihood.normal import NEVER
 from ..likelihood.packing import WEIGHT, Packed
@@ -58,7 +59,7 @@ def _find_quantiles(
         stuck & (households.now.value > -np.inf),
         packed.checked.copy(),
     )
-    owner = np.repeat(np.arange(len(people)), np.diff(packed.start))
+    owner = owners(packed.start)
     for attempt in range(300):
         open_ &= worth_trying[owner, None]
         if not len(groups := np.flatnonzero(open_.any(axis=1))):

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.cells import Table, clean, folded
-from ...core.errors import DataError, listing, nearest, one_of
+from ...core.errors import DataError, as_list, listing, nearest, one_of
 from ...core.jit import Bools, Ints
 from ...core.tables import Source, read_table
 from .sorts import Sorts, check_size
@@ -45,10 +45,6 @@ def _finish(sorts: Sorts, missing: str) -> Sorts:
         items=sorts.items.rename("item"),
         remarks=tuple(remarks),
     )
-
-
-def _names(value: str | Sequence[str]) -> list[str]:
-    return [value] if isinstance(value, str) else list(value)
 
 # %% ../../../nbs/piles/1_data/inside/reading.ipynb #5e71f587
 def _pile_codes(table: Table, column: Hashable) -> tuple[Ints, pd.Index]:
@@ -86,7 +82,7 @@ def _gather(
 # %% ../../../nbs/piles/1_data/inside/reading.ipynb #03e6ad2e
 def _conditions(where: str | Sequence[str]) -> dict[str, list[str]]:
     wanted: dict[str, list[str]] = {}
-    for condition in _names(where):
+    for condition in as_list(where):
         column, equals, value = str(condition).partition("=")
         if not equals:
             raise DataError(f"Write where as 'column=value', not {condition!r}.")
@@ -203,7 +199,7 @@ def read_matrix(
     down = table.labels(key)
     problem = f"This column should name the {rows}, each once. Set names or add one."
     table.require(~pd.Index(down[0]).duplicated(), key, problem)
-    others = _other_columns(table, [key, *_names(ignore)])
+    others = _other_columns(table, [key, *as_list(ignore)])
     across = Table(pd.DataFrame({"header": others}, dtype=object)).labels("header")
     cells = table.select(others).cells.to_numpy(object).ravel()
     pile, called = _pile_codes(Table(pd.DataFrame({"cell": cells})), "cell")
@@ -263,13 +259,13 @@ def read_rows(
     - `where`, `sheet`: as for `read`.
     """
     conditions = _conditions(where)
-    used = [participant, *([label] if label else []), *conditions, *_names(ignore)]
+    used = [participant, *([label] if label else []), *conditions, *as_list(ignore)]
     who = ("participant", participant)
     table = _filtered(
         read_table(source, optional=used, who=who, sheet=sheet), conditions
     )
     owner, people = table.labels(participant)
-    others = _other_columns(table, used) if items is None else _names(items)
+    others = _other_columns(table, used) if items is None else as_list(items)
     cards = [c for c in dict.fromkeys(others) if items or _holds_flags(table, c)]
     remarks = table.notes
     if passed := [column for column in others if column not in cards]:

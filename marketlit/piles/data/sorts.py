@@ -11,7 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import DataError
+from ...core.holdout import People, held_people
 from ...core.jit import Bools, Ints
+from ...core.parallel import Seed
+from ...core.ragged import offsets, owners
 
 # %% auto #0
 __all__ = ['MAX_ITEMS', 'MAX_CELLS', 'check_size', 'counted', 'Sorts']
@@ -80,10 +83,31 @@ class Sorts:
         """The sorts of the people at these positions, which may repeat."""
         starts = self.starts
         made = np.diff(starts)[people]
-        owner = np.repeat(np.arange(len(made)), made)
+        owner = owners(offsets(made))
         rows = np.arange(len(owner)) + (starts[people] - made.cumsum() + made)[owner]
         piles, labels, seen = self.piles[rows], self.labels[rows], self.seen[people]
         return Sorts(self.participants[people], self.items, piles, owner, labels, seen)
+
+    def split(self, *, participants: People, seed: Seed = None) -> tuple[Sorts, Sorts]:
+        """Training and test sorts.
+
+        - `participants`: whom to hold out, as a fraction, a count, a list of ids or a
+          boolean mask.
+        """
+        held = held_people(self.participants, participants, "participant", seed)
+        return self.take(np.flatnonzero(~held)), self.take(np.flatnonzero(held))
+
+    def summary(self) -> pd.DataFrame:
+        """One row a card: how many people saw it, left it unsorted or put it in
+        several piles, and the mean size of the piles that hold it."""
+        return _summary(self)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A long table with a row for each card placed, as `piles.read` takes it.
+
+        Each person's piles are numbered from 1; a card left unsorted has a blank pile.
+        """
+        return _to_frame(self)
 
     def __repr__(self) -> str:
         made = np.diff(self.starts)
@@ -95,10 +119,16 @@ class Sorts:
         ])  # fmt: skip
 
 # %% ../../../nbs/piles/1_data/1_sorts.ipynb #e330a5c6
-def _departures(sorts: Sorts) -> list[str]:
+def _placings(sorts: Sorts) -> Ints:
+    """(N, J): how many of each person's piles hold each card."""
     placed = np.zeros(sorts.seen.shape, np.int32)
     for card, column in enumerate(sorts.piles.T):
         placed[:, card] = np.bincount(sorts.owner[column], minlength=len(placed))
+    return placed
+
+
+def _departures(sorts: Sorts) -> list[str]:
+    placed = _placings(sorts)
     kinds = {
         "Cards put in several piles": placed > 1,
         "Cards left unsorted, which count as outside every pile": sorts.seen
@@ -113,3 +143,29 @@ def _departures(sorts: Sorts) -> list[str]:
     if empty := np.count_nonzero(~sorts.piles.any(axis=1)):
         notes.append(f"Piles with no card, which are fitted like any other: {empty:,}.")
     return notes
+
+# %% ../../../nbs/piles/1_data/1_sorts.ipynb #887aaa80
+def _summary(sorts: Sorts) -> pd.DataFrame:
+    placed, sizes = _placings(sorts), sorts.piles.sum(axis=1)
+    columns = {
+        "seen": sorts.seen.sum(axis=0),
+        "unsorted": (sorts.seen & (placed == 0)).sum(axis=0),
+        "repeated": (placed > 1).sum(axis=0),
+        "pile_size": [sizes[p].mean() if p.any() else np.nan for p in sorts.piles.T],
+    }
+    return pd.DataFrame(columns, sorts.items.rename("item"))
+
+
+def _to_frame(sorts: Sorts) -> pd.DataFrame:
+    pile, card = np.nonzero(sorts.piles)
+    maker = sorts.owner[pile]
+    idler, left = np.nonzero(sorts.seen & (_placings(sorts) == 0))
+    person = np.append(maker, idler)
+    columns = {
+        "participant": sorts.participants[person],
+        "item": sorts.items[np.append(card, left)],
+    }
+    table = pd.DataFrame(columns)  # the rows of unsorted cards stay blank below
+    table["pile"] = pd.Series(pile - sorts.starts[maker] + 1, dtype="Int64")
+    table["label"] = pd.Series(sorts.labels[pile])
+    return table.iloc[np.argsort(person, kind="stable")].reset_index(drop=True)

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...core.errors import DataError
 from ...core.jit import Bools, Floats
+from ...core.parallel import progress_bar
 from marketlit.piles.proofs.bounds import (
     Budget,
     ascend,
@@ -48,7 +49,7 @@ def _best_first(data: Packed, pool: Bools, allowance: Floats) -> tuple[Bools, Fl
 
 
 def _lagrangian(
-    data: Packed, summary: Bools, goal: int, budget: Budget
+    data: Packed, summary: Bools, goal: int, budget: Budget, progress: bool = False
 ) -> Bound | None:
     k, made, proved = len(summary), data.votes > 0, None
     near = np.sort(distances(data, summary), axis=0)[:2]
@@ -56,7 +57,8 @@ def _lagrangian(
     pool, gains = _best_first(data, np.vstack([summary, made]), allowance)
     tuning = Budget(budget.left / 2)
     budget.left /= 2
-    for rounds_left in reversed(range(60)):
+    label = "Bounding" if progress else None
+    for rounds_left in progress_bar(label, iterable=range(60)[::-1]):
         active = np.unique(np.vstack([summary, pool[: max(600, 4 * k)]]), axis=0)
         hope, allowance = ascend(data, active, allowance, k, goal, tuning)
         pool, _ = _best_first(data, pool, allowance)
@@ -171,7 +173,9 @@ class Certificate:
 MAX_CERTIFIED = 5_000  # distinct piles
 
 
-def certify(fit: PilesFit, *, effort: float = 1.0) -> Certificate:
+def certify(
+    fit: PilesFit, *, effort: float = 1.0, progress: bool = True
+) -> Certificate:
     """Try to prove that no summary piles have fewer mismatches than the fit's.
 
     - `effort`: scales the budget. At 1 the bound gets several seconds' work, counted
@@ -192,7 +196,7 @@ def certify(fit: PilesFit, *, effort: float = 1.0) -> Certificate:
     goal, summary = search_once(
         problem, k, seed, patience=patience, start=fit.piles.to_numpy()
     )
-    bound = _lagrangian(problem.data, summary, goal, budget)
+    bound = _lagrangian(problem.data, summary, goal, budget, progress)
     lower = None if bound is None else max(ceil(bound.value - ROUNDING), 0)
     if bound is not None and lower is not None and lower < goal:
         value, chosen = _close_gap(problem.data, bound, k, goal, budget, 10 * effort)

@@ -6,18 +6,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.sorts import counted
 
-if TYPE_CHECKING:
-    from marketlit.piles.results.fitting import SummaryPiles
-
 # %% auto #0
-__all__ = ['describe', 'describe_scan']
+__all__ = ['each_pile', 'disagreements', 'doubts', 'opening', 'describe_scan']
 
 # %% ../../../nbs/piles/3_results/inside/findings.ipynb #9086ab11
 def _listed(things: Iterable[Any], most: int = 8) -> str:
@@ -35,10 +32,13 @@ def _piles(numbers: pd.Index) -> str:
     return f"{'pile' if len(numbers) == 1 else 'piles'} {_listed(numbers)}"
 
 
-def _each_pile(fitted: SummaryPiles, table: pd.DataFrame) -> list[str]:
-    sentences, rates = [], fitted.inclusion()
+def each_pile(
+    table: pd.DataFrame, piles: pd.DataFrame, rates: pd.DataFrame
+) -> list[str]:
+    """A sentence a pile, from a fit's summary, its piles and their inclusion rates."""
+    sentences = []
     for number, row in table[~table["catch-all"]].head(10).iterrows():
-        held = rates.loc[number][fitted.piles.loc[number]]
+        held = rates.loc[number][piles.loc[number]]
         cards = _cards(held.sort_values(ascending=False, kind="stable").index)
         text = f"Pile {number}, used by {row['people']:.0%} of people, holds {cards}."
         if row.get("labels"):
@@ -51,8 +51,9 @@ def _each_pile(fitted: SummaryPiles, table: pd.DataFrame) -> list[str]:
     return sentences
 
 # %% ../../../nbs/piles/3_results/inside/findings.ipynb #fda6438d
-def _disagreements(fitted: SummaryPiles, real: pd.Index) -> list[str]:
-    inside, sentences = fitted.piles.loc[real], []
+def disagreements(inside: pd.DataFrame, together: pd.DataFrame) -> list[str]:
+    """Shared and homeless cards and rival views, among the piles `inside`."""
+    real, sentences = inside.index, []
     if len(shared := inside.columns[inside.sum() > 1]):
         sentences.append(
             f"More than one pile holds {_cards(shared)}. "
@@ -60,7 +61,7 @@ def _disagreements(fitted: SummaryPiles, real: pd.Index) -> list[str]:
         )
     if len(homeless := inside.columns[~inside.any()]):
         sentences.append(f"People agree on no pile for {_cards(homeless)}.")
-    both, cells = fitted.together().loc[real, real].to_numpy(), inside.to_numpy(float)
+    both, cells = together.loc[real, real].to_numpy(), inside.to_numpy(float)
     chance = np.outer(both.diagonal(), both.diagonal())
     rivalry = np.triu(chance * (cells @ cells.T > 0) * (both < chance / 2), 1)
     if rivalry.any():
@@ -72,7 +73,8 @@ def _disagreements(fitted: SummaryPiles, real: pd.Index) -> list[str]:
     return sentences
 
 # %% ../../../nbs/piles/3_results/inside/findings.ipynb #d29970ec
-def _doubts(table: pd.DataFrame, stability: pd.DataFrame | None) -> list[str]:
+def doubts(table: pd.DataFrame, stability: pd.DataFrame | None) -> list[str]:
+    """Which piles are catch-alls, and which might not recur."""
     sentences = []
     if len(bins := table[table["catch-all"]]):
         sentences.append(
@@ -90,24 +92,14 @@ def _doubts(table: pd.DataFrame, stability: pd.DataFrame | None) -> list[str]:
     return sentences
 
 
-def describe(
-    fitted: SummaryPiles, stability: pd.DataFrame | None, choice: list[str]
-) -> list[str]:
-    """The findings of a fit; `choice` says where its k came from."""
-    table, made = fitted.summary(), len(fitted.sorts.piles)
+def opening(table: pd.DataFrame, made: int, mismatches: int) -> str:
+    """How well the summary piles stand for the `made` piles."""
     exact = (table["exact"] * table["piles"]).sum() / made
-    opening = (
+    return (
         f"The {counted(made, 'pile')} that people made come down to "
-        f"{counted(fitted.k, 'summary pile')}. Of their piles, {exact:.0%} match one "
-        f"exactly, and the average pile is {fitted.mismatches / made:.1f} cards off."
+        f"{counted(len(table), 'summary pile')}. Of their piles, {exact:.0%} match one "
+        f"exactly, and the average pile is {mismatches / made:.1f} cards off."
     )
-    return [
-        opening,
-        *choice,
-        *_each_pile(fitted, table),
-        *_disagreements(fitted, table.index[~table["catch-all"]]),
-        *_doubts(table, stability),
-    ]
 
 
 def describe_scan(table: pd.DataFrame) -> list[str]:

@@ -18,7 +18,13 @@ from ...core.jit import Bools, Floats
 from ...core.parallel import Seed, parallel_map, resolve_seed
 from ..data.sorts import Sorts, counted
 from . import figures, views
-from .findings import describe, describe_scan
+from marketlit.piles.results.findings import (
+    describe_scan,
+    disagreements,
+    doubts,
+    each_pile,
+    opening,
+)
 from marketlit.piles.search.shaking import (
     Problem,
     default_effort,
@@ -169,7 +175,9 @@ class PilesFit(SummaryPiles, Fit):
         suggested = "" if self.scree is None else f" k = {self.k} is only a suggestion."
         return searches + suggested
 
-    def stability(self, resamples: int = 100, *, seed: Seed = None) -> pd.DataFrame:
+    def stability(
+        self, resamples: int = 100, *, seed: Seed = None, progress: bool = True
+    ) -> pd.DataFrame:
         """Refit on resampled participants; by default with the fit's own seed.
 
         - `recurs`: the share of resamples that give exactly this pile.
@@ -178,9 +186,8 @@ class PilesFit(SummaryPiles, Fit):
         count = whole_number("resamples", resamples, 1, MAX_RESAMPLES)
         seed = self.seed if seed is None else resolve_seed(seed)
         seeds = [[seed, 1, number] for number in range(count)]
-        found = np.array(
-            parallel_map(partial(_overlaps, self), seeds, progress="Resamples")
-        )
+        label = "Resamples" if progress else None
+        found = np.array(parallel_map(partial(_overlaps, self), seeds, progress=label))
         table = {"recurs": (found == 1).mean(axis=0), "overlap": found.mean(axis=0)}
         return pd.DataFrame(table, self.piles.index)
 
@@ -208,8 +215,14 @@ class PilesFit(SummaryPiles, Fit):
 
     def findings(self) -> list[str]:
         """What the piles say, in plain sentences."""
-        choice = [] if self.scree is None else describe_scan(self.scree)
-        return describe(self, self._stability, choice)
+        table = self.summary()
+        return [
+            opening(table, len(self.sorts.piles), self.mismatches),
+            *([] if self.scree is None else describe_scan(self.scree)),
+            *each_pile(table, self.piles, self.inclusion()),
+            *disagreements(self.piles[~table["catch-all"]], self.together()),
+            *doubts(table, self._stability),
+        ]
 
     def notes(self) -> list[str]:
         return self.sorts.notes
@@ -288,6 +301,7 @@ def fit(
     patience: int | None = None,
     target: int | None = None,
     seed: Seed = None,
+    progress: bool = True,
 ) -> PilesFit:
     """Find the `k` piles that stand for everyone's piles with the fewest mismatches.
 
@@ -305,7 +319,7 @@ def fit(
     patience = usual[1] if patience is None else patience
     patience = whole_number("patience", patience, 0, MAX_PATIENCE)
     target = None if target is None else whole_number("target", target, 0, 1 << 40)
-    results = search_often(problem, k, seed, restarts, patience, target)
+    results = search_often(problem, k, seed, restarts, patience, target, progress)
     totals = tuple(total for total, _ in results)
     piles = in_order(sorts, problem, results[totals.index(min(totals))][1])
     rules = bool(one_to_one), bool(allow_empty)

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ...core.display import live
 from ...core.errors import DataError, one_of, whole_number
 from ...core.fits import Fit
 from ...core.jit import Bools, Floats, Ints, kernel
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['description_length', 'scree_pick', 'scan', 'Scan', 'piles_at', 'explore']
+__all__ = ['description_length', 'scree_pick', 'scan', 'Scan']
 
 # %% ../../../nbs/piles/3_results/2_scanning.ipynb #75a88f61
 @kernel(fast=True, allocates=False)
@@ -112,10 +111,12 @@ def _without_cheapest(data: Packed, summary: Bools, k: int) -> Bools:
     return summary[np.argsort(-loss, kind="stable")[:k]]
 
 
-def _up_and_down(problem: Problem, ks: list[int], seed: int) -> list[tuple[int, Bools]]:
+def _up_and_down(
+    problem: Problem, ks: list[int], seed: int, label: str | None = None
+) -> list[tuple[int, Bools]]:
     patience = min(max(2_000_000 // problem.work(ks[-1]), 10), 50)
     found: list[tuple[int, Bools]] = []
-    for k in progress_bar("Scanning", iterable=ks):
+    for k in progress_bar(label, iterable=ks):
         start = found[-1][1] if found else None
         found.append(
             search_once(problem, k, [seed, k, 1], patience=patience, start=start)
@@ -163,6 +164,7 @@ def scan(
     one_to_one: bool = False,
     allow_empty: bool = False,
     seed: Seed = None,
+    progress: bool = True,
 ) -> Scan:
     """Fit a range of numbers of piles, and suggest one.
 
@@ -171,10 +173,13 @@ def scan(
       below the most piles that anyone made.
     """
     problem, seed = prepare(sorts, one_to_one, allow_empty), resolve_seed(seed)
-    found = _up_and_down(problem, _usable(sorts, problem, k), seed)
+    label = "Scanning" if progress else None
+    found = _up_and_down(problem, _usable(sorts, problem, k), seed, label)
     starts = [summary for _, summary in found]
     patience = min(200_000_000 // sum(problem.work(len(s)) for s in starts), 500)
-    results = parallel_map(partial(_finish, problem, seed, patience), starts)
+    results = parallel_map(
+        partial(_finish, problem, seed, patience), starts, progress=label
+    )
     last = next((at for at, r in enumerate(results) if r[0] == 0), len(results) - 1)
     totals, lengths, solutions = zip(*results[: last + 1], strict=True)
     table = pd.DataFrame(
@@ -219,10 +224,10 @@ class Scan(Fit):
         total = int(self.table["mismatches"].iloc[at])
         return PilesFit(self.sorts, piles, *rules, self.seed, 0, (total,))
 
-    def fit(self, k: int | None = None) -> PilesFit:
+    def fit(self, k: int | None = None, *, progress: bool = True) -> PilesFit:
         """A full fit at `k`; by default at the suggested k, and marked as such."""
         quick = self[self.suggested_k if k is None else k]
-        full = fit(self.sorts, quick.k, **_options(self))
+        full = fit(self.sorts, quick.k, **_options(self), progress=progress)
         if quick.totals[0] < min(full.totals):
             full = replace(full, piles=quick.piles, totals=full.totals + quick.totals)
         return replace(full, scree=self.table) if k is None else full
@@ -259,24 +264,5 @@ class Scan(Fit):
         return {"k": self.table.index.tolist(), **_options(self)}
 
 
-def _options(result: Scan | PilesFit) -> dict[str, Any]:
+def _options(result: Scan) -> dict[str, Any]:
     return {n: getattr(result, n) for n in ("one_to_one", "allow_empty", "seed")}
-
-# %% ../../../nbs/piles/3_results/2_scanning.ipynb #6a73cf8f
-def piles_at(scanned: Scan, k: int) -> list[Any]:
-    """What the widget shows for one k."""
-    found = scanned[k]
-    picks = f"Suggested k: {scanned.suggested_k}; scree rule: {scanned.scree_k}."
-    return [f"{found.title}. {picks}", found.summary()]
-
-
-def explore(result: Scan | PilesFit) -> Any:
-    """A widget of the summary piles as k moves. Given a fit, it scans first."""
-    from ipywidgets import SelectionSlider
-
-    if isinstance(result, PilesFit):
-        result = scan(result.sorts, **_options(result))
-    slider = SelectionSlider(
-        options=result.table.index.tolist(), value=result.suggested_k
-    )
-    return live(partial(piles_at, result), {"Summary piles, k": slider})

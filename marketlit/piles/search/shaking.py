@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.errors import DataError, whole_number
 from ...core.jit import Bools, Ints, kernel
-from ...core.parallel import parallel_map
+from ...core.parallel import parallel_map, progress_bar
 from ..data.sorts import Sorts
 from marketlit.piles.search.descent import (
     SHIFT,
@@ -243,13 +243,17 @@ def search_often(
     restarts: int,
     patience: int,
     target: int | None,
+    progress: bool = False,
 ) -> list[tuple[int, Bools]]:
     """The results of independent searches."""
     once = partial(search_once, problem, k, patience=patience, target=target or 0)
     seeds = [[seed, restart] for restart in range(restarts)]
+    label = "Searching" if progress else None
     if target is None:
-        return parallel_map(once, seeds)
-    results = [once(seeds[0])]
-    while results[-1][0] > target and len(results) < restarts:
-        results.append(once(seeds[len(results)]))
+        return parallel_map(once, seeds, progress=label)
+    results = []
+    for restart in progress_bar(label, iterable=seeds):
+        results.append(once(restart))
+        if results[-1][0] <= target:
+            break
     return results
