@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from marketlit import conjoint, datasets, demand, piles
-    from marketlit.core.errors import ConvergenceWarning, DataError
+    from marketlit.core.errors import ConvergenceWarning, DataError, DataWarning
     from marketlit.reports import report
     from marketlit.storage import load, save
 
@@ -22,6 +22,7 @@ _all_ = [
     "piles",
     "ConvergenceWarning",
     "DataError",
+    "DataWarning",
     "load",
     "report",
     "save",
@@ -30,6 +31,7 @@ _all_ = [
 _HOMES = {
     "ConvergenceWarning": "core.errors",
     "DataError": "core.errors",
+    "DataWarning": "core.errors",
     "load": "storage",
     "report": "reports",
     "save": "storage",
@@ -49,4 +51,4 @@ def __dir__() -> list[str]:
     return [*globals()["__all__"], "__version__"]
 
 # %% auto #0
-__all__ = ['conjoint', 'datasets', 'demand', 'piles', 'ConvergenceWarning', 'DataError', 'load', 'report', 'save']
+__all__ = ['conjoint', 'datasets', 'demand', 'piles', 'ConvergenceWarning', 'DataError', 'DataWarning', 'load', 'report', 'save']

@@ -32,11 +32,14 @@ _OVERWRITE = click.option("--overwrite", is_flag=True, help="Replace earlier res
 
 def _claim(folder: Path, names: Iterable[str], overwrite: bool) -> None:
     """Fail now, not after the fit, if the results would have nowhere to go."""
+    from marketlit.core.writing import check_writable
+
     for path in (folder / name for name in names):
         if path.exists() and not overwrite:
             raise DataError(
                 f"{path} exists. Choose another --out, or pass --overwrite."
             )
+        check_writable(path, overwrite=True)
     if not next(p for p in (folder, *folder.resolve().parents) if p.exists()).is_dir():
         raise DataError(f"{folder} cannot be made a folder. Choose another --out.")
 
@@ -68,7 +71,7 @@ def _suggested_piles(
     *,
     one_to_one: bool = False,
     allow_empty: bool = False,
-    seed: Any = None,
+    seed: int | None = None,
     progress: bool = True,
 ) -> Fit:
     options: Any = {"one_to_one": one_to_one, "allow_empty": allow_empty}
@@ -88,7 +91,7 @@ def _family_command(family: str) -> click.Command:
         given = {name: value for name, value in given.items() if value is not None}
         if family == "piles" and "k" not in given:
             fit = _suggested_piles
-        for_read = share(read, given)
+        for_read = share(read, given, readers["long"])
         for_fit = share(fit, given)
         if unused := sorted(set(given) - {*for_read, *for_fit, "seed", "progress"}):
             flags = ", ".join(map(flag, unused))

@@ -9,7 +9,6 @@ import inspect
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
 from typing import Any
 
 import click
@@ -57,11 +56,14 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 }
 
 
-def _parse(kind: str, _context: Any, _option: Any, text: str | None) -> Any:
+def _parse(argument: inspect.Parameter, text: Any) -> Any:
+    kind = _kind(str(argument.annotation))
     try:
-        return None if text is None else _PARSERS.get(kind, str)(text)
+        return _PARSERS[kind](text) if kind in _PARSERS else text
     except ValueError:
-        raise click.BadParameter(f"{text!r} is not {kind}.") from None
+        raise click.BadParameter(
+            f"{text!r} is not {kind}.", param_hint=flag(argument.name)
+        ) from None
 
 
 def flag(name: str) -> str:
@@ -74,7 +76,7 @@ def _arguments(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     return {
         p.name: p
         for p in rest
-        if p.kind != p.VAR_KEYWORD and "Prior" not in str(p.annotation)
+        if p.kind != p.VAR_KEYWORD and not re.search("Prior|Study", str(p.annotation))
     }
 
 
@@ -90,6 +92,7 @@ def _help(function: Callable[..., Any], name: str) -> str:
 _COMMON = {
     "categorical": "columns of numbers that are levels, not amounts.",
     "chains": "how many chains to run.",
+    "encoding": "a text file's encoding, such as cp1250, if it is not UTF-8.",
     "linear": "attributes that are amounts, not levels.",
     "progress": "show a progress bar.",
     "responses": "the file of answers; FILE is then the design.",
@@ -127,21 +130,26 @@ def options_for(functions: Mapping[str, Callable[..., Any]]) -> list[click.Optio
             flags = f"{flag(name)}/{flag('no_' + name)}"
             options.append(click.Option([flags, name], default=None, help=text))
         else:
-            parse = partial(_parse, kind)
-            options.append(
-                click.Option(
-                    [flag(name), name], metavar=kind, help=text, callback=parse
-                )
-            )
+            options.append(click.Option([flag(name), name], metavar=kind, help=text))
     return options
 
 
-def share(function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """The given options that are `function`'s."""
+def share(
+    function: Callable[..., Any],
+    given: Mapping[str, Any],
+    base: Callable[..., Any] | None = None,
+) -> dict[str, Any]:
+    """The given options that are `function`'s, each read as its own argument asks.
+
+    - `base`: the function to which it hands on its `**options`.
+    """
     arguments = _arguments(function)
     needed = [name for name, a in arguments.items() if a.default is a.empty]
     if missing := [flag(name) for name in needed if name not in given]:
         raise click.UsageError(f"This also needs {', '.join(missing)}.")
-    forwards = inspect.getfullargspec(function).varkw
-    names = {*arguments, *(_FORWARDED if forwards else ())}
-    return {name: value for name, value in given.items() if name in names}
+    if base and inspect.getfullargspec(function).varkw:
+        handed_on = {n: a for n, a in _arguments(base).items() if n in _FORWARDED}
+        arguments = handed_on | arguments
+    return {
+        n: _parse(arguments[n], text) for n, text in given.items() if n in arguments
+    }

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import json
 import os
 import sys
@@ -75,6 +76,12 @@ def _array(values: Any, dtype: str, shape: tuple[int, ...]) -> Any:
     return values.astype(dtype, copy=False).reshape(shape)
 
 
+def _extension(values: Any, dtype: str) -> Any:
+    """pandas 3 keeps text as "str", and pandas 2 as plain objects."""
+    plain = dtype == "str" and isinstance(pd.api.types.pandas_dtype(dtype), np.dtype)
+    return values if plain else pd.array(values, dtype)
+
+
 _BUILDERS: dict[str, Any] = {
     "tuple": lambda *items: items,
     "dict": lambda *pairs: dict(pairs),
@@ -86,7 +93,7 @@ _BUILDERS: dict[str, Any] = {
     "series": lambda v, index, name: pd.Series(v, index, v.dtype, name),
     "frame": _frame,
     "categorical": pd.Categorical.from_codes,
-    "column": pd.array,
+    "column": _extension,
     "dataset": xr.Dataset,
     "array": _array,
 }
@@ -200,7 +207,9 @@ def save(fit: Any, path: str | os.PathLike[str], *, overwrite: bool = False) -> 
         if a.dtype.kind != "f"
     }
     with writing(path, overwrite=overwrite or _format_of(path) is not None) as scratch:
-        file.to_netcdf(scratch, engine="h5netcdf", encoding=packed)
+        content: Any = io.BytesIO()
+        file.to_netcdf(content, engine="h5netcdf", encoding=packed)
+        scratch.write_bytes(content.getbuffer())
 
 # %% ../nbs/app/storage.ipynb #ad2f575a
 def _rebuild(path: Path) -> Any:

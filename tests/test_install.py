@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import venv
+from configparser import ConfigParser
 from pathlib import Path
 
 import pytest
@@ -18,10 +19,10 @@ def run(*command, cwd):
     return done.stdout
 
 
-def install(requirement, folder):
+def install(requirement, folder, *others):
     """Install into a new environment, and return its folder of programs."""
     venv.create(folder / "env", with_pip=True)
-    run(folder / "env/bin/pip", "install", "--quiet", requirement, cwd=folder)
+    run(folder / "env/bin/pip", "install", "--quiet", requirement, *others, cwd=folder)
     return folder / "env/bin"
 
 
@@ -41,13 +42,23 @@ def from_wheel(tmp_path_factory):
 
 
 @pytest.mark.install
-def test_demo_from_a_git_url(tmp_path):
-    check_demo(install(f"git+{ROOT.as_uri()}", tmp_path), tmp_path)
+def test_demo_from_a_git_url_on_the_lowest_versions(tmp_path):
+    (settings := ConfigParser()).read(ROOT / "settings.ini")
+    needs = settings["DEFAULT"]["requirements"].split()
+    lowest = [need.split(",")[0].replace(">=", "==") for need in needs]
+    programs = install(f"git+{ROOT.as_uri()}", tmp_path, *lowest)
+    check_demo(programs, tmp_path)
+    code = "import sys, marketlit; print(*map(marketlit.load, sys.argv[1:]))"
+    saved = ROOT.glob("tests/saved/*/*.nc")
+    assert "Hierarchical" in run(programs / "python", "-c", code, *saved, cwd=tmp_path)
 
 
 @pytest.mark.install
 def test_demo_and_course_from_a_wheel(from_wheel, tmp_path):
     check_demo(from_wheel, tmp_path)
+    assert any(
+        from_wheel.parent.glob("lib/*/site-packages/marketlit-*/licenses/NOTICE")
+    )
     run(from_wheel / "marketlit", "course", "book", cwd=tmp_path)
     copied = list(tmp_path.glob("book/**/*.ipynb"))
     assert len(copied) == len(list(ROOT.glob("nbs/**/[!.]*.ipynb")))

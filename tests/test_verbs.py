@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from marketlit import conjoint, demand, piles
+import marketlit
+from marketlit import DataError, conjoint, demand, piles
 
 PEOPLE = {"study": "respondents", "panel": "households", "sorts": "participants"}
 
@@ -86,3 +87,18 @@ assert np.isfinite(fit.person_draws).all() and np.ptp(fit.person_draws, axis=0).
 """
     plain = os.environ | {"NUMBA_DISABLE_JIT": "1"}
     subprocess.run([sys.executable, "-c", code], env=plain, check=True)
+
+
+@pytest.mark.parametrize(("family", "kind"), [(conjoint, "hb"), (demand, "poisson")])
+def test_a_second_wave_is_not_taken_for_the_same_people(family, kind, tmp_path):
+    sizes = {"respondents": 20} if kind == "hb" else {"households": 20}
+    first, second = (family.simulate(**sizes, seed=seed)[0] for seed in (1, 2))
+    fit = getattr(family, f"fit_{kind}")(first.split(last=2)[0], **examples.QUICK)
+    for call in (fit.score, fit.predict, lambda data: family.compare([fit], data)):
+        with pytest.raises(DataError, match="same_people"):
+            call(second)
+    assert not fit.predict(second, same_people=False)["known"].any()
+    assert fit.predict(second, same_people=True)["known"].all()
+    marketlit.save(fit, tmp_path / "fit.nc")  # another day, with the data read again
+    _, test = family.simulate(**sizes, seed=1)[0].split(last=2)
+    assert marketlit.load(tmp_path / "fit.nc").predict(test)["known"].all()

@@ -18,8 +18,9 @@ from .hb.constraints import reversals
 from .hb.fitting import fit_hb
 from .hb.posterior import HBFit
 from .layouts.cho import read_cho
+from .layouts.qualtrics import read_qualtrics
 from .layouts.sawtooth import read_sawtooth
-from .layouts.wide import read_qualtrics, read_wide
+from .layouts.wide import read_wide
 from marketlit.conjoint.logit.partworths import (
     ConjointFit,
     importances,

@@ -6,8 +6,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any, NoReturn
 from unicodedata import normalize
 
@@ -15,21 +16,30 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .errors import DataError, nearest
+from .amounts import amounts
+from .errors import DataError, listing, nearest
 from .jit import Bools, Floats, Ints
 
 # %% auto #0
-__all__ = ['clean', 'folded', 'matches', 'Table']
+__all__ = ['clean', 'folded', 'spelling', 'look_up', 'matches', 'wide_column', 'Table']
 
 # %% ../../nbs/core/inside/cells.ipynb #ada00576
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]|^'(?=[-+=@])")
 
 
+_OTHER_DIGITS = re.compile(r"[0-9\uff10-\uff19]+|\d(\.\d+)?[eE]\+(0\d|1[0-4])")
+
+
 def clean(cell: Any) -> str:
-    """A cell's text, without padding; whole floats lose their '.0'."""
+    """A cell's text, without padding. A whole number is written in plain digits."""
+    if isinstance(cell, str) and cell.isascii() and cell.isalnum():
+        return str(cell)  # most ids: nothing to clean
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return " ".join(_INVISIBLE.sub("", normalize("NFC", str(cell))).split())
+    text = " ".join(_INVISIBLE.sub("", normalize("NFC", str(cell))).split())
+    if not _OTHER_DIGITS.fullmatch(text):
+        return text
+    return clean(float(text)) if "+" in text else normalize("NFKC", text)
 
 
 def folded(name: Any) -> str:
@@ -37,38 +47,41 @@ def folded(name: Any) -> str:
     return clean(clean(name).replace("_", " ")).casefold()
 
 
-def _distinct(column: pd.Series) -> tuple[Ints, pd.Series]:
-    """A code for each row, and the text of each code; a missing cell is ''."""
+def _factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """A code for each row, and the cell of each code; a missing cell is ''."""
+    if isinstance(column.dtype, pd.CategoricalDtype) and not column.hasnans:
+        codes, every = column.array.codes.astype(np.intp), column.dtype.categories
+        used = np.bincount(codes, minlength=len(every)) > 0  # files come coded
+        codes = codes if used.all() else (np.cumsum(used) - 1)[codes]
+        return codes, every[used].tolist()
     codes, cells = pd.factorize(column, use_na_sentinel=False)
-    texts = [
-        "" if missing else clean(cell)
-        for cell, missing in zip(cells.tolist(), pd.isna(cells), strict=True)
-    ]
-    merged, distinct = pd.factorize(np.array(texts, dtype=object))
-    return merged[codes], pd.Series(distinct, dtype=object)
-
-# %% ../../nbs/core/inside/cells.ipynb #3d63bd73
-_CURRENCY = r"[$€£¥₹₩]|\b(?:USD|EUR|GBP|CHF|CAD|AUD)\b"
-_NUMBER = (
-    r"[-+]?((\d+|[1-9]\d{{0,2}}([{group} '\u2019]\d{{3}})+)([{point}]\d*)?"
-    r"|[{point}]\d+)([eE][-+]?\d{{1,3}})?"
-)
+    pairs = zip(cells.tolist(), pd.isna(cells), strict=True)
+    return codes, ["" if missing else cell for cell, missing in pairs]
 
 
-def _parse(texts: pd.Series, point: str, group: str) -> Floats:
-    """The numbers in `texts`, given the decimal and thousands marks; else NaN."""
-    pattern = re.compile(_NUMBER.format(point=point, group=group), re.ASCII)
-    plain = str.maketrans(point, ".", group + " '\u2019")
-    return np.array(
-        [float(t.translate(plain)) if pattern.fullmatch(t) else np.nan for t in texts]
-    )
+def _is_number(cell: Any) -> bool:
+    return isinstance(cell, Real) and not isinstance(cell, bool)
 
 
-def _both_readings(texts: pd.Series) -> tuple[Floats, Floats]:
-    """The numbers in `texts` with a decimal point, and with a decimal comma."""
-    bare = texts.str.replace(rf" ?(?:{_CURRENCY}) ?", "", regex=True)
-    bare = bare.str.replace("\u2212", "-")
-    return _parse(bare, ".", ","), _parse(bare, ",", ".")
+def _holds(column: pd.Series, wanted: list[str]) -> Bools:
+    """The rows that are missing, or whose text is one of `wanted`."""
+    if column.dtype.kind in "biuf":
+        return np.asarray(column.isna())
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, cells = column.array.codes, column.dtype.categories
+    else:
+        codes, cells = pd.factorize(column)
+    hit = np.array([*(clean(cell) in wanted for cell in cells.tolist()), True])
+    return np.asarray(hit[codes] if hit[:-1].any() else codes < 0)
+
+
+def _distinct(column: pd.Series) -> tuple[Ints, pd.Series]:
+    """A code for each row, and the text of each code."""
+    codes, cells = _factorized(column)
+    texts = np.array([clean(cell) for cell in cells], dtype=object)
+    merged, distinct = pd.factorize(texts)
+    codes = codes if len(distinct) == len(texts) else merged[codes]
+    return codes, pd.Series(distinct, dtype=object)
 
 # %% ../../nbs/core/inside/cells.ipynb #71cea47e
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+|,(?!\d{3}$)\d+)?", re.ASCII)
@@ -80,9 +93,11 @@ def _natural(text: str) -> tuple[list[Any], str]:
     return parts, text
 
 
-def _sorted_labels(texts: list[str]) -> tuple[Ints, pd.Index]:
+def _sorted_labels(texts: list[str], separator: str) -> tuple[Ints, pd.Index]:
     """The rank of each distinct text, and the labels in order."""
-    if all(map(_PLAIN_NUMBER.fullmatch, texts)):
+    plain = all(map(_PLAIN_NUMBER.fullmatch, texts))
+    marked = plain and any(text[-4:-3] == "." for text in texts)
+    if plain and not (marked and amounts(texts, separator).doubtful.any()):
         values = np.array([float(text.replace(",", ".")) for text in texts])
         numbers, ranks = np.unique(values, return_inverse=True)
         if len(numbers) == len(texts):
@@ -91,13 +106,35 @@ def _sorted_labels(texts: list[str]) -> tuple[Ints, pd.Index]:
     labels = pd.Index(sorted(texts, key=_natural))
     return labels.get_indexer(texts), labels
 
+# %% ../../nbs/core/inside/cells.ipynb #0ad87fcc
+_UNIT = re.compile(r"(?<=\d) ?([a-z]{1,4})(?![a-z])", re.IGNORECASE)
+
+
+def spelling(label: Any) -> str:
+    """What the variants of one label have in common."""
+    text = normalize("NFKC", clean(label))
+    cased = re.findall(r"\b[mM]|[bB]", " ".join(_UNIT.findall(text)))
+    return "\0".join([text.casefold().rstrip(".") or text, *cased])
+
 
 def _commonest_spelling(codes: Ints, texts: pd.Series) -> pd.Series:
     """Replace each text by its most frequent variant."""
-    counts = np.bincount(codes, minlength=len(texts))
-    keys = [normalize("NFKC", text).casefold().rstrip(".") or text for text in texts]
+    counts, keys = np.bincount(codes, minlength=len(texts)), list(map(spelling, texts))
     best = {key: text for _, text, key in sorted(zip(counts, texts, keys, strict=True))}
     return pd.Series([best[key] for key in keys], dtype=object)
+
+
+def look_up(labels: Iterable[Any], known: Iterable[Any]) -> Ints:
+    """Each label's position among `known`, or -1. The closest spelling wins."""
+    names = [clean(name) for name in known]
+    keys: list[Callable[[Any], str]] = [clean, spelling, lambda x: clean(x).casefold()]
+    places = [{key(name): at for at, name in enumerate(names)} for key in keys]
+
+    def position(label: Any) -> int:
+        tries = (place.get(key(label)) for key, place in zip(keys, places, strict=True))
+        return next((at for at in tries if at is not None), -1)
+
+    return np.array([position(label) for label in labels], dtype=np.int64)
 
 # %% ../../nbs/core/inside/cells.ipynb #601b3b4e
 def matches(name: Hashable, header: Iterable[Hashable]) -> list[int]:
@@ -107,6 +144,19 @@ def matches(name: Hashable, header: Iterable[Hashable]) -> list[int]:
     return exact or [
         at for at, other in enumerate(names) if folded(other) == folded(name)
     ]
+
+
+def _bare(name: Any) -> str:
+    return re.sub(r"[\W_]", "", str(name).casefold())
+
+
+def wide_column(header: Iterable[Any], stem: str, part: Any) -> Any:
+    """The name in `header` that joins `stem` and `part`, or None."""
+    joined = _bare(f"{stem}{part}"), _bare(f"{part}{stem}")
+    found = [name for name in header if _bare(name) in joined]
+    if len(found) > 1:
+        raise DataError(f"{listing(found)} could each be {stem!r} of {part!r}.")
+    return found[0] if found else None
 
 
 def _position(name: Hashable, header: pd.Index) -> int:
@@ -123,7 +173,18 @@ def _position(name: Hashable, header: pd.Index) -> int:
 _FLAGS = dict.fromkeys(["1", "true", "yes", "y", "t"], 1) | dict.fromkeys(
     ["0", "false", "no", "n", "f"], 0
 )
-_FAILED_FORMULAS = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"]
+_FAILED_FORMULAS = [
+    "#CALC!",
+    "#DIV/0!",
+    "#N/A",
+    "#NAME?",
+    "#NULL!",
+    "#NUM!",
+    "#REF!",
+    "#SPILL!",
+    "#VALUE!",
+]
+_NO_VALUE = ["", "NA", "NaN", "."]  # as R, Python and Stata write an empty cell
 _MOSTLY = 0.9  # a column with more numbers than this holds numbers and typing slips
 
 
@@ -134,12 +195,16 @@ class Table:
     - `who`: a noun and a column, such as `("respondent", "id")`, for error messages.
     - `notes`: what was passed over while reading.
     - `separator`: the file's, which says whether `1,234` can be trusted.
+    - `sources`: for a column stacked from several, where each of its cells stood.
+    - `codes`: for a Stata or SPSS column with value labels, each label's number.
     """
 
     cells: pd.DataFrame
     who: tuple[str, Hashable] | None = None
     notes: tuple[str, ...] = ()
     separator: str = ","
+    sources: Mapping[Hashable, pd.Categorical] = field(default_factory=dict)
+    codes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -158,7 +223,10 @@ class Table:
 
     def take(self, rows: Bools | Ints) -> Table:
         """The given rows, by mask or position."""
-        return replace(self, cells=self.cells.iloc[rows])
+        if rows.dtype == bool and rows.all():
+            return self
+        sources = {name: where[rows] for name, where in self.sources.items()}
+        return replace(self, cells=self.cells.iloc[rows], sources=sources)
 
     def select(
         self, columns: Iterable[Hashable], who: tuple[str, Hashable] | None = None
@@ -167,6 +235,33 @@ class Table:
         names = list(dict.fromkeys(columns))
         kept = self.cells.iloc[:, [_position(n, self.cells.columns) for n in names]]
         return replace(self, cells=kept.set_axis(names, axis=1), who=who or self.who)
+
+    def stacked(self, columns: Mapping[str, Sequence[Any]], width: int) -> Table:
+        """`width` rows for each row. Each new column takes its cells in turn from
+        the `width` columns listed for it, of which None is blank."""
+        cells, blank = {}, np.full(len(self), None)
+        sources: dict[Hashable, pd.Categorical] = {}
+        for name, parts in columns.items():
+            each = [blank if p is None else self._column(p).to_numpy() for p in parts]
+            cells[name] = np.column_stack(each).ravel()
+            called = pd.Categorical([name if p is None else str(p) for p in parts])
+            sources[name] = called[np.tile(np.arange(width), len(self))]
+        frame = pd.DataFrame(cells, self.rows.repeat(width))
+        return replace(self, cells=frame, sources=sources, notes=())
+
+    def answers(self, column: Hashable, labels: Iterable[Any] = ()) -> Table:
+        """The table with a column of answers made plain, given the `labels` that an
+        answer may be: NA becomes a blank, and other value labels their numbers."""
+        codes, texts = _distinct(self._column(column))
+        known = look_up(texts, labels) >= 0
+        plain = texts.where(known | ~texts.isin(_NO_VALUE), "")
+        if (numbers := self.codes.get(folded(column))) and not known.any():
+            plain = plain.map(lambda text: clean(numbers.get(text, text)))
+        if plain.equals(texts):
+            return self
+        cells = self.cells.copy(deep=False)
+        cells.isetitem(_position(column, cells.columns), plain.to_numpy()[codes])
+        return replace(self, cells=cells)
 
     def require(self, ok: Bools, column: Hashable, problem: str) -> None:
         """Raise a `DataError` for the first row that is not `ok`."""
@@ -179,10 +274,7 @@ class Table:
         return np.asarray(texts.to_numpy()[codes])
 
     def blank(self, column: Hashable) -> Bools:
-        if (cells := self._column(column)).dtype.kind in "biuf":
-            return np.asarray(cells.isna())
-        codes, texts = _distinct(cells)
-        return np.asarray((texts == "").to_numpy()[codes])
+        return _holds(self._column(column), [""])
 
     def labels(
         self, column: Hashable, *, blank: bool = False, fold: bool = False
@@ -196,18 +288,38 @@ class Table:
         if fold:
             texts = _commonest_spelling(codes, texts)
         filled = pd.Index(texts[texts != ""].unique())
-        ranks, labels = _sorted_labels(filled.tolist())
+        ranks, labels = _sorted_labels(filled.tolist(), self.separator)
+        if (failed := texts.isin(_FAILED_FORMULAS).to_numpy()).any():
+            self.require(~failed[codes], column, "Mend the spreadsheet's formula.")
         codes = np.append(ranks, -1)[filled.get_indexer(texts)][codes]
-        failed = np.flatnonzero(labels.isin(_FAILED_FORMULAS))
-        self.require(~np.isin(codes, failed), column, "Mend the spreadsheet's formula.")
         if not blank:
             self.require(codes >= 0, column, "Fill it in, or delete the row.")
         return codes, labels
 
+    def spellings(self, column: Hashable) -> list[str]:
+        """Notes on the texts that `labels` would fold together, or nearly would."""
+        if (cells := self._column(column)).dtype.kind in "biuf":
+            return []
+        codes, texts = _distinct(cells)
+        common = _commonest_spelling(codes, texts)
+        merged = sorted(
+            f"{a} = {b}" for a, b in zip(texts, common, strict=True) if a != b
+        )
+        kept = common.drop_duplicates()
+        alike = sorted(kept[kept.str.casefold().duplicated(keep=False)])
+        found = {"Spellings merged": merged, "Kept apart, as different units": alike}
+        return [
+            f"{what} in {column!r}: {listing(t, 12)}." for what, t in found.items() if t
+        ]
+
+    def absent(self, column: Hashable) -> Bools:
+        """Where a column of numbers has none: a blank, or R's NA and its like."""
+        return _holds(self._column(column), _NO_VALUE)
+
     def is_numeric(self, column: Hashable) -> bool:
         """Whether the filled cells are numbers. A few stray words are an error."""
-        filled = ~self.blank(column)
-        parsed = ~np.isnan(self._numbers(column))
+        filled = ~self.absent(column)
+        parsed = ~np.isnan(self._numbers(column, check=False))
         if parsed.sum() <= _MOSTLY * filled.sum():
             return False
         problem = (
@@ -218,16 +330,20 @@ class Table:
         return True
 
     def numbers(self, column: Hashable, *, blank: bool = False) -> Floats:
-        """Each cell as a finite number. With `blank`, a blank cell gives NaN."""
+        """Each cell as a finite number. With `blank`, an absent one gives NaN."""
         values = self._numbers(column)
         if not (ok := np.isfinite(values)).all():
-            allowed = ok | self.blank(column) if blank else ok
+            allowed = ok | self.absent(column) if blank else ok
             self.require(allowed, column, "Type a number there, such as 1.49.")
         return values
 
     def flags(self, column: Hashable) -> Bools:
         """Each cell as true or false, from 0/1, true/false or yes/no."""
         codes, texts = _distinct(self._column(column))
+        if set((numbers := self.codes.get(folded(column), {})).values()) <= {0, 1}:
+            texts = texts.map(lambda text: clean(numbers.get(text, text))).astype(
+                object
+            )
         words = texts.str.casefold().str.replace(r"[.,]0+$", "", regex=True)
         values = words.map(_FLAGS).to_numpy(float)[codes]
         self.require(~np.isnan(values), column, "Use 0/1, true/false or yes/no.")
@@ -236,27 +352,35 @@ class Table:
     def _column(self, name: Hashable) -> pd.Series:
         return self.cells.iloc[:, _position(name, self.cells.columns)]
 
-    def _numbers(self, column: Hashable) -> Floats:
+    def _numbers(self, column: Hashable, check: bool = True) -> Floats:
         if (cells := self._column(column)).dtype.kind in "biuf":
             return np.array(cells.to_numpy(float, na_value=np.nan))
-        codes, texts = _distinct(cells)
-        point, comma = _both_readings(texts)
-        lead = np.isnan(comma).sum() - np.isnan(point).sum()
-        if lead == 0 and self.separator != ",":
-            marks = "[.,]" if self.separator == ";" else ","
-            doubtful = (np.abs(point - comma) > 0) & texts.str.contains(marks)
+        codes, distinct = _factorized(cells)
+        stored = np.array([_is_number(cell) for cell in distinct], dtype=bool)
+        texts = ["" if s else clean(c) for c, s in zip(distinct, stored, strict=True)]
+        values, currencies, doubtful = amounts(texts, self.separator)
+        values[stored] = np.array(distinct, dtype=object)[stored]
+        if check:
             problem = (
                 "That mark could be for decimals or thousands. Write 1234 or 1.2340."
             )
-            self.require(~doubtful.to_numpy(bool)[codes], column, problem)
-        return np.asarray((point if lead >= 0 else comma)[codes])
+            self.require(~doubtful[codes], column, problem)
+            money = np.where(np.isnan(values), "", np.array(currencies, dtype=str))
+            if len(used := pd.unique(money[money != ""])) > 1:
+                problem = (
+                    f"The column mixes {listing(used)}. Convert them to one currency, "
+                    "or list the column as categorical."
+                )
+                self.require(np.isin(money, ["", used[0]])[codes], column, problem)
+        return np.asarray(values[codes])
 
     def _refuse(self, bad: Ints, column: Hashable, problem: str) -> NoReturn:
         first = self.take(bad[:1])
         place = f"row {first.rows[0]}"
-        if self.who and self.has(self.who[1]) and (name := first.text(self.who[1])[0]):
-            place += f" ({self.who[0]} {name[:60]})"
+        if self.who and self.has(self.who[1]) and (who := first.text(self.who[1])[0]):
+            place += f" ({self.who[0]} {who[:60]})"
         value = first.text(column)[0]
         found = f"holds {value[:60]!r}" if value else "is blank"
         more = f" ({len(bad):,} rows are affected.)" if len(bad) > 1 else ""
-        raise DataError(f"Column {column!r} {found} in {place}. {problem}{more}")
+        name = first.sources[column][0] if column in first.sources else column
+        raise DataError(f"Column {name!r} {found} in {place}. {problem}{more}")

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['COLOURS', 'new_figure', 'wrap', 'interval', 'text_html', 'number', 'formats', 'table_html', 'figure_html', 'live']
+__all__ = ['COLOURS', 'new_figure', 'wrap', 'interval', 'text_html', 'number', 'money', 'formats', 'table_html', 'figure_html',
+           'live']
 
 # %% ../../nbs/core/inside/display.ipynb #5356f845
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")
@@ -67,12 +68,19 @@ def text_html(text: Any) -> str:
 
 def number(value: float, typical: float = 0) -> str:
     """Fewer decimals the larger the value, or its column's `typical` one. A tiny
-    value, such as a part-worth per dollar, keeps two digits."""
+    value, such as a part-worth per rupiah, keeps two digits."""
     size = max(abs(value), typical)
     decimals = 3 if size < 10 else 1 if size < 1000 else 0
-    if 1e-7 < abs(value) < 5e-4 and size < 100:
+    if 1e-13 < abs(value) < 0.01 and size < 10:  # anything less is rounding error
+        if abs(value) < 1e-6:
+            return f"{value:.1e}"
         decimals = 1 - math.floor(math.log10(abs(value)))
     return f"{value:z,.{decimals}f}"
+
+
+def money(value: float) -> str:
+    """A price: two decimals, or more if it is counted in large units."""
+    return number(value) if 0 < abs(value) < 0.1 else f"{value:z,.2f}"
 
 
 def formats(table: pd.DataFrame) -> list[Callable[[Any], str]]:

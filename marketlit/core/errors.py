@@ -11,11 +11,15 @@ from numbers import Integral
 from typing import Any, TypeVar
 
 # %% auto #0
-__all__ = ['DataError', 'ConvergenceWarning', 'listing', 'nearest', 'whole_number', 'as_list', 'one_of', 'refusal']
+__all__ = ['DataError', 'DataWarning', 'ConvergenceWarning', 'listing', 'nearest', 'whole_number', 'as_list', 'one_of', 'refusal']
 
 # %% ../../nbs/core/inside/errors.ipynb #98373aca
 class DataError(ValueError):
     """The input cannot be used. The message names the place and the remedy."""
+
+
+class DataWarning(UserWarning):
+    """A file was read on a guess that its reader should check."""
 
 
 class ConvergenceWarning(UserWarning):

@@ -6,14 +6,61 @@
 from __future__ import annotations
 
 import io
+import warnings
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
-from matplotlib import rc_context
+from matplotlib import font_manager, rc_context
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 # %% auto #0
 __all__ = ['STYLE', 'HouseFigure', 'png']
+
+# %% ../../nbs/core/inside/figure.ipynb #69bdd66d
+@cache
+def _installed() -> list[str]:
+    def plainness(path: str) -> tuple[bool, bool, str]:
+        name = path.casefold()
+        styled = any(s in name for s in ("bold", "italic", "light", "thin", "black"))
+        return styled, "serif" in name, name
+
+    return sorted(font_manager.findSystemFonts(), key=plainness)
+
+
+def _drawn_by(path: str, letters: frozenset[str]) -> set[str]:
+    with suppress(RuntimeError, OSError):  # a damaged font, or one of pictures
+        font = font_manager.get_font(path)
+        if font.scalable:
+            return {letter for letter in letters if font.get_char_index(ord(letter))}
+    return set()
+
+
+@cache
+def _spare_fonts(letters: frozenset[str]) -> list[str]:
+    """The names of installed fonts that have the letters which the usual one lacks."""
+    names = []
+    letters -= _drawn_by(font_manager.findfont(font_manager.FontProperties()), letters)
+    for path in _installed() if letters else ():
+        if drawn := _drawn_by(path, letters):
+            font_manager.fontManager.addfont(path)
+            names.append(font_manager.get_font(path).family_name)
+            if not (letters := letters - drawn):
+                break
+    if letters:
+        _warn_of_boxes()
+    return names
+
+
+@cache
+def _warn_of_boxes() -> None:
+    warnings.warn(
+        "No installed font has all the letters of these labels, so figures show boxes. "
+        "Install one that does, such as Noto Sans CJK, and start Python again.",
+        stacklevel=2,
+    )
 
 # %% ../../nbs/core/inside/figure.ipynb #fbdc5ee8
 STYLE: Any = {
@@ -33,9 +80,18 @@ class HouseFigure(Figure):
     """A figure that never parses its labels, and shows itself in a notebook."""
 
     def draw(self, renderer: Any) -> None:
-        for text in self.findobj(Text):
+        for axis in self.findobj(Axis):
+            if axis.get_units() is not None:
+                axis.get_ticklabels()  # categories become text only now
+        texts = self.findobj(Text)
+        letters = frozenset("".join(text.get_text() for text in texts))
+        spare = _spare_fonts(frozenset(c for c in letters if c > "~"))
+        for text in texts:
             text.set_parse_math(False)
-        with rc_context(STYLE):  # ticks are made while drawing
+            if spare:
+                text.set_fontfamily([*dict.fromkeys([*text.get_fontfamily(), *spare])])
+        with rc_context(STYLE), warnings.catch_warnings():  # ticks are made here
+            warnings.filterwarnings("ignore", "Glyph .* missing")
             super().draw(renderer)
 
     def _repr_png_(self) -> bytes:

@@ -7,10 +7,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .errors import DataError, listing, whole_number
 from .jit import Bools, Floats, Ints
@@ -18,7 +20,7 @@ from .parallel import Seed
 from .ragged import owners
 
 # %% auto #0
-__all__ = ['People', 'named', 'held_people', 'held_rows', 'mean_and_error']
+__all__ = ['People', 'Marks', 'named', 'held_people', 'held_rows', 'marks_of', 'recognised', 'mean_and_error']
 
 # %% ../../nbs/core/inside/holdout.ipynb #78ea19da
 People: TypeAlias = "float | Sequence[Any] | Bools | pd.Series"
@@ -65,6 +67,67 @@ def held_people(ids: pd.Index, wanted: Any, noun: str, seed: Seed) -> Bools:
         raise DataError("That split leaves nothing to fit: hold out fewer.")
     return held
 
+# %% ../../nbs/core/inside/holdout.ipynb #fb042b13
+_NUMERIC_DATE = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b(.*)")
+_ISO_DATE = re.compile(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)(?!\d)(.*)")
+_NAMED = re.compile(
+    r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?![a-z])"
+    r"|\b(mon|tues|wednes|thurs|fri|satur|sun)day\b"
+    r"|^\d\d?\W* [^\W\d]{3,}\D* (19|20)\d\d\b",  # a month in another language
+    re.IGNORECASE,
+)
+_YEAR_LAST = re.compile(r"\D*\d\d?\D+((?:19|20)\d\d)")  # such as "Q4 2023"
+
+
+def _spelled_out(texts: list[str]) -> list[list[str]]:
+    """Each way to read `texts` as dates; no way, if they are not dates."""
+    found = (_ISO_DATE.fullmatch(t) or _NUMERIC_DATE.fullmatch(t) for t in texts)
+    numeric = list(filter(None, found))
+    if len(numeric) < len(texts):
+        years = {m[1] for text in texts if (m := _YEAR_LAST.fullmatch(text))}
+        if len(years) > 1 and not any(map(_NAMED.search, texts)):
+            return [[""]]  # periods, which text does not put in order
+        return [texts] if numeric or any(map(_NAMED.search, texts)) else []
+
+    def written(m: re.Match[str], year: int, month: int, day: int) -> str:
+        year, month, day = (1, 3, 4) if len(m[1]) == 4 else (year, month, day)
+        full = m[year] if len(m[year]) == 4 else f"20{m[year]}"
+        return f"{full}-{m[month]}-{m[day]}{m[5]}"
+
+    orders = [(4, 3, 1), (4, 1, 3)]
+    if all(m[2] == "-" and len(m[4]) < 4 for m in numeric):
+        orders.append((1, 3, 4))
+    return [[written(m, *order) for m in numeric] for order in orders]
+
+
+def _parsed(texts: list[str]) -> tuple[Any, ...] | None:
+    from dateutil.parser import parse
+
+    try:
+        times = tuple(parse(t, default=datetime(1, 1, 1), ignoretz=True) for t in texts)
+    except (ValueError, OverflowError):
+        return None
+    return times if min(times).year > 1 else None
+
+
+def _times(ids: pd.Index, noun: str) -> Ints:
+    """Each id's place in time; all the same if the ids are not dates."""
+    codes, distinct = pd.factorize(ids)
+    ways = [] if ids.dtype.kind in "iuf" else _spelled_out(list(map(str, distinct)))
+    readings = set(filter(None, map(_parsed, ways)))
+    if not ways:
+        return np.zeros(len(ids), dtype=np.int64)
+    if len(readings) != 1:
+        doubt = (
+            "may have the day or the month first" if readings else "are not all dates"
+        )
+        raise DataError(
+            f"The {noun} ids, such as {listing(distinct, 3)}, do not sort by time: "
+            f"they {doubt}. Number the {noun}s, or write dates as 2024-12-31."
+        )
+    return np.asarray(pd.factorize(np.array(readings.pop()), sort=True)[0][codes])
+
 # %% ../../nbs/core/inside/holdout.ipynb #292d6851
 def held_rows(
     start: Ints, ids: pd.Index, noun: str, last: Any, random: Any, seed: Seed
@@ -77,16 +140,46 @@ def held_rows(
             f"{name}={count} leaves nothing to fit: nobody has more than "
             f"{made.max()} {noun}s. Hold out fewer."
         )
-    if random is None and re.match(r"\d\d?[-/.]\d\d?[-/.]\d\d", str(ids[0])):
-        raise DataError(
-            f"The {noun} ids, such as {ids[0]!r}, do not sort by time. "
-            f"Number the {noun}s, or write dates as 2024-12-31."
-        )
     from_end = start[owner + 1] - np.arange(len(owner))
-    if random is not None:
+    if random is None:
+        from_end[np.lexsort((_times(ids, noun), owner))] = from_end.copy()
+    else:
         shuffled = np.random.default_rng(seed).random(len(owner))
         from_end = from_end[np.lexsort((shuffled, owner))]
     return np.asarray((from_end <= count) & (made[owner] > count))
+
+# %% ../../nbs/core/inside/holdout.ipynb #4b00884a
+Marks: TypeAlias = NDArray[np.uint64]  # (2, rows): the person, and the row
+
+
+def _hashed(ids: pd.Index) -> Marks:
+    codes, distinct = pd.factorize(ids)
+    return np.asarray(pd.util.hash_array(distinct.astype(str).to_numpy(object))[codes])
+
+
+def marks_of(people: pd.Index, owner: Ints, ids: pd.Index, answers: Ints) -> Marks:
+    """The marks of rows with these owners, ids and whole-number answers."""
+    person = _hashed(people)[owner]
+    row = pd.util.hash_array(_hashed(ids) + answers.astype(np.uint64))
+    return np.array([person, pd.util.hash_array(person ^ row)])
+
+
+def _within(one: Marks, other: Marks) -> bool:
+    shared = pd.Index(one[0]).isin(other[0])
+    return bool(pd.Index(one[1, shared]).isin(other[1]).all())
+
+
+def recognised(
+    fitted: Marks, given: Marks, ids: pd.Index, noun: str, same_people: bool | None
+) -> pd.Index:
+    """`ids` as a fit should look them up: changed, if they are other people's."""
+    if same_people is None and not (_within(fitted, given) or _within(given, fitted)):
+        raise DataError(
+            f"These data have {noun} ids that are in the fit, but were not split from "
+            f"its data. Pass same_people=True if they are the same {noun}s, or "
+            "same_people=False if the ids were merely used again."
+        )
+    return ids if same_people in (None, True) else "another " + ids.astype(str)
 
 # %% ../../nbs/core/inside/holdout.ipynb #6246bd68
 def mean_and_error(values: Floats, owner: Ints) -> tuple[float, float]:

@@ -10,12 +10,14 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast, overload
 
 import numba
 import numpy as np
+from llvmlite.binding import Linkage
 from numba.core import compiler, lowering, typed_passes
 from numba.core.compiler_machinery import register_pass
 from numba.core.registry import CPUDispatcher
@@ -54,7 +56,7 @@ def _cache_folder(module: str) -> str | None:
     digest = hashlib.sha256(b"".join(sources.values())).hexdigest()[:16]
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     root = os.environ.get("NUMBA_CACHE_DIR") or home
-    folder = os.path.join(root, "marketlit", digest)
+    folder = os.path.join(root, "marketlit", f"{digest}-{numba.__version__}")
     try:
         os.makedirs(folder, exist_ok=True)
     except OSError:
@@ -62,29 +64,62 @@ def _cache_folder(module: str) -> str | None:
     return folder if os.access(folder, os.W_OK) else None
 
 # %% ../../nbs/core/inside/jit.ipynb #b381740f
-class _CompactLower(lowering.Lower):
+def _own_copies(library: Any, finish: Callable[[], None]) -> None:
+    """Finish a library whose calls go to its own copies of other kernels."""
+    module = library._final_module
+    copies = [
+        function
+        for function in module.functions
+        if function.linkage == Linkage.linkonce_odr and function.name.startswith("_ZN")
+    ]
+    shared = module.clone()  # what its callers link to, where copies must still merge
+    for function in shared.functions:
+        if not function.is_declaration and function.linkage == Linkage.external:
+            function.linkage = Linkage.linkonce_odr
+    for function in copies:
+        function.linkage = Linkage.internal
+    finish()
+    library._shared_module = shared
+
+
+class _Lower(lowering.Lower):
     def pre_lower(self) -> None:
         super().pre_lower()  # type: ignore[no-untyped-call]
+        library: Any = self.library
+        finish = library._finalize_final_module
+        library._finalize_final_module = partial(_own_copies, library, finish)
+
+
+class _CompactLower(_Lower):
+    def pre_lower(self) -> None:
+        super().pre_lower()
         function: Any = self.function
         function.attributes.add("optsize")
         function.attributes.add("noinline")
 
 
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _CompactLowering(typed_passes.BaseNativeLowering):
-    _name: Any = f"{__name__}.compact_lowering"
-    lowering_class = _CompactLower
+def _compiler_with(lower: type) -> type:
+    """numba's usual compiler, with another class for its lowering step."""
+
+    @register_pass(mutates_CFG=True, analysis_only=False)
+    class Lowering(typed_passes.BaseNativeLowering):
+        _name: Any = f"{__name__}.{lower.__name__}"
+        lowering_class = lower
+
+    class Compiler(compiler.CompilerBase):
+        def define_pipelines(self) -> list[Any]:
+            pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+            pipeline.passes = [
+                (Lowering if step is typed_passes.NativeLowering else step, about)
+                for step, about in pipeline.passes
+            ]
+            pipeline.finalize()
+            return [pipeline]
+
+    return Compiler
 
 
-class _CompactCompiler(compiler.CompilerBase):
-    def define_pipelines(self) -> list[Any]:
-        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [
-            (_CompactLowering if step is typed_passes.NativeLowering else step, about)
-            for step, about in pipeline.passes
-        ]
-        pipeline.finalize()
-        return [pipeline]
+_COMPILERS = {False: _compiler_with(_Lower), True: _compiler_with(_CompactLower)}
 
 
 class _Internal(CPUDispatcher):
@@ -101,6 +136,11 @@ _R = TypeVar("_R")
 _REORDER = frozenset({"contract", "reassoc", "nsz", "arcp"})
 
 
+def _if_there_is_room(save: Callable[..., None], *args: Any) -> None:
+    with suppress(OSError):  # a full disk costs the cache, not the fit
+        save(*args)
+
+
 def _compile(function: Callable[_P, _R], **options: Any) -> Callable[_P, _R]:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     compiled = numba.njit(**options)(function)
@@ -115,6 +155,8 @@ def _compile(function: Callable[_P, _R], **options: Any) -> Callable[_P, _R]:
             compiled.enable_caching()
         finally:
             config.CACHE_DIR = saved
+        store = compiled._cache
+        store.save_overload = partial(_if_there_is_room, store.save_overload)
     return cast(Callable[_P, _R], compiled)
 
 
@@ -153,6 +195,6 @@ def kernel(
         forceinline=inline,
         _nrt=allocates,
         no_cpython_wrapper=internal,
-        pipeline_class=_CompactCompiler if compact else compiler.Compiler,
+        pipeline_class=_COMPILERS[compact],
     )
     return decorate if function is None else decorate(function)

@@ -83,7 +83,10 @@ def parallel_map(
     if getattr(_worker, "busy", False) or len(jobs) < 2:
         return [function(job) for job in jobs]
     _, workers = get_active_backend()
-    run = Parallel(workers or -1, prefer="threads", return_as="generator")
+    # Without max_nbytes=None, processes would get large arrays as read-only maps.
+    run = Parallel(
+        workers or -1, prefer="threads", return_as="generator", max_nbytes=None
+    )
     with _libraries().limit(limits=1, user_api="blas"):
         results = run(map(delayed(partial(_as_worker, function)), jobs))
         return list(progress_bar(progress, iterable=results, total=len(jobs)))

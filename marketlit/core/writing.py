@@ -5,12 +5,15 @@
 # %% ../../nbs/core/inside/writing.ipynb #2cea3b43
 from __future__ import annotations
 
+import errno
+import io
 import os
 import re
 import secrets
+import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,33 +22,48 @@ import pandas as pd
 from .errors import DataError
 
 # %% auto #0
-__all__ = ['writing', 'is_our_workbook', 'write_workbook', 'write_table']
+__all__ = ['check_writable', 'writing', 'is_our_workbook', 'write_workbook', 'write_table']
 
 # %% ../../nbs/core/inside/writing.ipynb #3be42dda
-@contextmanager
-def writing(path: str | os.PathLike[str], *, overwrite: bool) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` once the block has succeeded."""
+def check_writable(path: str | os.PathLike[str], *, overwrite: bool) -> Path:
+    """The full path, if a file may be written there."""
     target = Path(path).expanduser().resolve()
     if target.is_dir():
         raise DataError(f"{path} is a folder. Give the name of a file.")
-    if target.exists() and not overwrite:
-        raise DataError(f"{path} exists. Choose another name, or pass overwrite=True.")
-    target.parent.mkdir(parents=True, exist_ok=True)
+    if target.exists():
+        if not overwrite:
+            raise DataError(
+                f"{path} exists. Choose another name, or pass overwrite=True."
+            )
+        if not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+            raise PermissionError(errno.EACCES, "The file is read-only", str(path))
+    return target
+
+
+@contextmanager
+def writing(path: str | os.PathLike[str], *, overwrite: bool) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` once the block has succeeded."""
+    target = check_writable(path, overwrite=overwrite)
     scratch = target.with_name(f".{secrets.token_hex(6)}.partial{target.suffix}")
-    scratch.touch()
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch.touch()
         if target.exists():
             scratch.chmod(target.stat().st_mode | 0o600)
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
         scratch.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
 
 # %% ../../nbs/core/inside/writing.ipynb #838321ba
 _MARK = b"written by marketlit"
-_SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL = 1_048_576, 16_384, 32_767
+_CUT = " ... (cut to fit the cell)"
 
 
 def is_our_workbook(path: str | os.PathLike[str]) -> bool:
@@ -60,7 +78,10 @@ def _cell(value: Any) -> Any:
     if pd.api.types.is_scalar(value) and pd.isna(value):
         return None
     exact = isinstance(value, int | float) and abs(value) < 1e15
-    return value if exact else str(value)
+    if exact:
+        return value
+    text = str(value)
+    return text if len(text) <= _CELL else text[: _CELL - len(_CUT)] + _CUT
 
 
 def _write_sheet(book: Any, name: str, table: pd.DataFrame) -> None:
@@ -86,18 +107,37 @@ def _write_sheet(book: Any, name: str, table: pd.DataFrame) -> None:
         sheet.write_row(number, 0, map(_cell, key + values))
 
 
+def _zipped(tables: Mapping[str, pd.DataFrame], folder: str) -> io.BytesIO:
+    """The workbook's bytes. Its rows wait in `folder`, to spare memory."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    content = io.BytesIO()
+    book = Workbook(content, {"constant_memory": True, "tmpdir": folder})
+    try:
+        for name, table in tables.items():
+            _write_sheet(book, name, table)
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None  # the OSError behind it
+    finally:
+        for sheet in book.worksheets():
+            with suppress(OSError):
+                sheet.row_data_fh.close()
+    with zipfile.ZipFile(content, "a") as archive:
+        archive.comment = _MARK
+    return content
+
+
 def write_workbook(
     tables: Mapping[str, pd.DataFrame], path: str | os.PathLike[str], *, overwrite: bool
 ) -> None:
     """Write one sheet a table. An index that only counts rows is left out."""
-    from xlsxwriter import Workbook
-
-    with writing(path, overwrite=overwrite) as scratch:
-        with Workbook(scratch, {"constant_memory": True}) as book:
-            for name, table in tables.items():
-                _write_sheet(book, name, table)
-        with zipfile.ZipFile(scratch, "a") as archive:
-            archive.comment = _MARK
+    with (
+        writing(path, overwrite=overwrite) as scratch,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        scratch.write_bytes(_zipped(tables, folder).getbuffer())
 
 
 def write_table(

@@ -5,11 +5,13 @@
 # %% auto #0
 __all__ = ['DemandFit', 'Panel', 'basket_path', 'explore_basket', 'best_price', 'compare', 'compensating_variation',
            'demand_curve', 'elasticities', 'fit_continuous', 'fit_linear', 'fit_poisson', 'fit_sequential',
-           'predictive_check', 'explore_prices', 'read', 'read_purchases', 'scenario', 'simulate', 'usual_shelf']
+           'predictive_check', 'explore_prices', 'read', 'read_purchases', 'read_wide', 'scenario', 'simulate',
+           'usual_shelf']
 
 # %% ../../nbs/demand/index.ipynb #beddc137
 from .data.panel import Panel
 from .data.reading import read, read_purchases
+from .data.wide import read_wide
 from marketlit.demand.estimation.fitting import (
     fit_continuous,
     fit_linear,
@@ -43,6 +45,7 @@ _all_ = [
     "explore_prices",
     "read",
     "read_purchases",
+    "read_wide",
     "scenario",
     "simulate",
     "usual_shelf",

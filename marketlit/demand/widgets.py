@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..core.display import COLOURS, live, new_figure, wrap
+from ..core.display import COLOURS, live, money, new_figure, wrap
 from ..core.errors import DataError
 from ..core.parallel import Seed
 from marketlit.demand.pricing.forecasting import (
@@ -92,7 +92,7 @@ def _draw_step(path: pd.DataFrame, products: pd.Index, step: int) -> Figure:
     basket.invert_yaxis()
     gains.plot(path["gain"].iloc[1:], "o", color="0.8")
     gains.plot(path["gain"].iloc[1 : step + 1], "o-", color=COLOURS[1])
-    left = f"Money left: {path['money_left'].iloc[step]:,.2f}"
+    left = f"Money left: {money(path['money_left'].iloc[step])}"
     gains.set(title=left, xlabel="Move", ylabel="Utility gained", xlim=(0, len(path)))
     gains.set_ylim(0, 1.1 * path["gain"].max())
     for axes in (basket, gains):
@@ -146,7 +146,7 @@ class _PriceView:
         )
         axes.barh(rows + 0.2, after[0, self.shown], 0.4, label="after")
         labels = [
-            f"{wrap(j)} at {p:,.2f}" for j, p in zip(products, prices, strict=True)
+            f"{wrap(j)} at {money(p)}" for j, p in zip(products, prices, strict=True)
         ]
         axes.set_yticks(rows, labels)
         axes.set(xlabel="Units per 100 trips", ylim=(len(rows) - 0.5, -0.5))

@@ -73,7 +73,7 @@ def test_a_damaged_file_is_refused_or_unharmed(tmp_path):
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
     newer = xr.load_dataset(ONE_FILE).assign_attrs(marketlit_format=999)
-    newer.to_netcdf(tmp_path / "fit.nc")
+    newer.to_netcdf(tmp_path / "fit.nc", engine="h5netcdf")
     with pytest.raises(DataError, match="Upgrade marketlit"):
         marketlit.load(tmp_path / "fit.nc")
 
@@ -93,9 +93,9 @@ def test_a_process_killed_while_saving_leaves_the_earlier_file(tmp_path):
     path = tmp_path / "fit.nc"
     path.write_bytes(ONE_FILE.read_bytes())
     code = f"""
-import os, h5py, marketlit
+import os, marketlit
 fit = marketlit.load({str(ONE_FILE)!r})
-h5py.Dataset.__setitem__ = lambda *_: os.kill(os.getpid(), 9)  # at the first array
+os.fsync = lambda _: os.kill(os.getpid(), 9)  # before the bytes are safe
 marketlit.save(fit, {str(path)!r})
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGKILL

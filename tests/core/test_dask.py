@@ -11,6 +11,7 @@ from joblib import parallel_config
 from marketlit import conjoint
 from marketlit.core.parallel import parallel_map
 
+PROCESSES = {"backend": "loky", "n_jobs": 2}
 JOBS = {
     "conjoint chains": lambda: (
         conjoint.fit_hb(examples.study(), **examples.QUICK).person_draws
@@ -29,6 +30,13 @@ def cluster():
         yield client
 
 
+def test_processes_may_write_to_the_large_arrays_they_are_sent():
+    study, _ = conjoint.simulate(3_000, 12, seed=1)  # its arrays pass a megabyte
+    with parallel_config(**PROCESSES):
+        spread = conjoint.fit_hb(study, **examples.QUICK).person_draws
+    assert np.array_equal(spread, conjoint.fit_hb(study, **examples.QUICK).person_draws)
+
+
 def test_jobs_run_in_the_clusters_processes(cluster):
     with parallel_config(backend="dask"):
         workers = set(parallel_map(lambda _: os.getpid(), range(8)))
@@ -38,8 +46,7 @@ def test_jobs_run_in_the_clusters_processes(cluster):
 @pytest.mark.parametrize("job", JOBS)
 def test_the_result_does_not_depend_on_the_workers(cluster, job):
     results = []
-    for config in ({"n_jobs": 1}, {"n_jobs": 2}, {"backend": "dask"}):
+    for config in ({"n_jobs": 1}, {"n_jobs": 2}, {"backend": "dask"}, PROCESSES):
         with parallel_config(**config):
             results.append(np.asarray(JOBS[job](), float))
-    np.testing.assert_equal(results[1], results[0])
-    np.testing.assert_equal(results[2], results[0])
+        np.testing.assert_equal(results[-1], results[0])

@@ -53,6 +53,17 @@ def test_editing_a_kernel_refreshes_its_caller_in_another_module(package, tmp_pa
     assert answer_and_cache_hits(package, 30, tmp_path / "cache") == (120, 0)
 
 
+def test_a_seed_gives_the_same_draws_compiled_afresh_or_cached(tmp_path):
+    code = """from marketlit import conjoint
+study, _ = conjoint.simulate(20, 8, seed=1)
+print(conjoint.fit_hb(study, draws=12, seed=1, progress=False).person_draws.sum())"""
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    runs = [
+        subprocess.check_output([sys.executable, "-c", code], env=env) for _ in "12"
+    ]
+    assert runs[0] == runs[1] and any(tmp_path.rglob("*.nbc"))
+
+
 def test_kernels_run_where_no_cache_can_be_written(package, tmp_path):
     (tmp_path / "file").touch()
     assert answer_and_cache_hits(package, 2, tmp_path / "file" / "cache") == (8, 0)

@@ -64,6 +64,8 @@ class Tasks:
 
     def take(self, tasks: Bools) -> Tasks:
         """The marked tasks, and the respondents who have any."""
+        if tasks.all():
+            return self
         rows = tasks[self.task]
         people, person = np.unique(self.person[tasks], return_inverse=True)
         return replace(
@@ -85,13 +87,14 @@ def group(table: Table, respondent: str, task: str, alternative: str | None) -> 
     place = (
         table.labels(alternative, fold=True)[0] if alternative else np.arange(len(key))
     )
-    order = np.lexsort((place, key))
+    steps = np.diff(key)
+    in_order = ((steps > 0) | ((steps == 0) & (np.diff(place) > 0))).all()
+    order = np.arange(len(key)) if in_order else np.lexsort((place, key))
     same_task = np.diff(key[order], prepend=-1) == 0
     start = np.append(np.flatnonzero(~same_task), len(order))
     first = order[start[:-1]]
-    tasks = Tasks(
-        table.take(order), order, start, respondents, person[first], ids[number[first]]
-    )
+    table = table if in_order else table.take(order)
+    tasks = Tasks(table, order, start, respondents, person[first], ids[number[first]])
     if alternative:
         repeated = same_task & (np.diff(place[order], prepend=-1) == 0)
         problem = "has this alternative twice. Delete a copy, or check `task`."
@@ -276,7 +279,7 @@ def answers(
 # %% ../../../nbs/conjoint/1_data/inside/answers.ipynb #12f2a111
 def purchases(tasks: Tasks, dual: str, chosen: Ints) -> Ints:
     """Each task's second answer: 1 would buy, 0 would not, -1 not answered."""
-    filled = ~tasks.table.blank(dual)
+    filled = ~tasks.table.absent(dual)
     yes = filled.copy()
     yes[filled] = tasks.table.take(filled).flags(dual)
     count = tasks.count(yes)

@@ -92,7 +92,8 @@ def _identified(study: Study) -> Study:
         raise DataError(
             f"{listing(np.array(coding.groups)[~moves])} never differs within a "
             "task, so it cannot explain a choice. If it describes the "
-            "respondent, pass it in `covariates`; otherwise leave it out."
+            "respondent, pass it in `covariates`; otherwise leave it out. To "
+            "score these tasks with a fit, read them with like=fit.study."
         )
     involved = np.abs(blind).max(axis=1) > 1e-5
     tangled = [coding.groups[g] for g in np.unique(coding.column_groups[involved])]

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import block_diag
 
+from ...core.cells import look_up
 from ...core.errors import DataError, listing, nearest
 from ...core.jit import Bools, Floats, Ints
 from ...core.tables import Table, read_table
@@ -94,15 +95,14 @@ def _positions(attribute: Attribute, table: Table, extrapolate: bool) -> Floats:
     if attribute.levels is None:
         return _amounts(attribute, table, extrapolate)
     names = [str(level) for level in attribute.levels]
-    known = {name.casefold(): position for position, name in enumerate(names)}
-    known |= {name: position for position, name in enumerate(names)}
-    codes, labels = table.labels(attribute.name)
-    found = [known.get(x, known.get(x.casefold(), np.nan)) for x in map(str, labels)]
-    positions = np.array(found, dtype=float)[codes]
+    codes, texts = pd.factorize(table.text(attribute.name))
+    table.labels(attribute.name)  # refuses a failed formula
+    found = look_up(texts, names)
+    positions: Floats = np.where(found < 0, np.nan, found)[codes]
     if (unseen := np.isnan(positions)).any():
         rest = table.take(unseen)
         if attribute.amounts is None or not rest.is_numeric(attribute.name):
-            label = str(labels[codes[unseen][0]])
+            label = texts[codes[unseen][0]]
             raise DataError(
                 f"The study never showed {label!r} as a level of {attribute.name!r}. "
                 + nearest(label, names)
@@ -119,11 +119,14 @@ def applies(attribute: Attribute, parent: Attribute | None, positions: Floats) -
     return np.isin(positions, wanted)
 
 
-def _profiles(coding: Coding, products: pd.DataFrame, extrapolate: bool) -> Floats:
+def _profiles(
+    coding: Coding, products: pd.DataFrame | Table, extrapolate: bool
+) -> Floats:
     """Products by label as level positions and amounts, NaN where absent."""
     needed = [a.name for a in coding.attributes if not (a.optional or a.condition)]
     others = [name for name in coding.names if name not in needed]
-    table = read_table(products.reset_index(drop=True), needed, optional=others)
+    source = products if isinstance(products, Table) else Table(products)
+    table = read_table(source, needed, optional=others)
     if len(table) != len(products):
         raise DataError("One of the products is blank: give it levels or remove it.")
     profiles = np.full((len(table), len(coding.attributes)), np.nan)
@@ -135,8 +138,9 @@ def _profiles(coding: Coding, products: pd.DataFrame, extrapolate: bool) -> Floa
         rows = applies(attribute, coding.attributes[parent], profiles[:, parent])
         given = ~table.blank(name) if name in table.columns else np.zeros_like(rows)
         if (missing := rows & ~given).any() and not attribute.optional:
+            which = "The product in row" if source is products else "Product"
             raise DataError(
-                f"Product {listing(products.index[missing][:1])} has no {name!r}. "
+                f"{which} {listing(table.rows[missing][:1])} has no {name!r}. "
                 "Give every product a level of each attribute that applies to it."
             )
         if (rows := rows & given).any():
@@ -229,7 +233,9 @@ class Coding:
         matrix = block_diag(*(block.contrasts for block in self._blocks))
         return pd.DataFrame(matrix, index=index, columns=list(self.columns))
 
-    def profiles(self, products: pd.DataFrame, *, extrapolate: bool = False) -> Floats:
+    def profiles(
+        self, products: pd.DataFrame | Table, *, extrapolate: bool = False
+    ) -> Floats:
         """Products by label as (n, A) level positions or amounts; NaN if absent."""
         return _profiles(self, products, extrapolate)
 

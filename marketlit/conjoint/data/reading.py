@@ -21,119 +21,22 @@ from marketlit.conjoint.data.answers import (
     per_person,
     purchases,
 )
+from .attributes import attributes_in, coded_like, label_notes
 from .checks import checked
 from marketlit.conjoint.data.coding import (
     MAX_LEVELS,
     NONE,
-    Attribute,
     Coding,
     Label,
-    applies,
 )
 from .study import Study
-from ...core.errors import DataError, as_list, listing, nearest, one_of
+from ...core.errors import DataError, as_list, one_of
 from ...core.jit import Bools, Floats, Ints
 from ...core.ragged import offsets
 from ...core.tables import Source, Table, read_table
 
 # %% auto #0
-__all__ = ['attribute_of', 'read']
-
-# %% ../../../nbs/conjoint/1_data/inside/reading.ipynb #217d0819
-def _categorical(table: Table, name: str) -> tuple[Attribute, Ints]:
-    codes, labels = table.labels(name, fold=True)
-    if len(labels) > MAX_LEVELS:
-        raise DataError(
-            f"Column {name!r} has {len(labels):,} different values, over the limit of "
-            f"{MAX_LEVELS} levels: {listing(labels, 3)}. If it is an id, leave it out."
-        )
-    try:
-        values = replace(table, cells=pd.DataFrame({name: labels})).numbers(name)
-    except DataError:
-        return Attribute(name, tuple(labels.tolist())), codes
-    amounts, first, rank = np.unique(values, return_index=True, return_inverse=True)
-    sizes = tuple(amounts.tolist())
-    levels = tuple(labels[first].tolist())
-    return Attribute(name, levels, sizes[0], sizes[-1], sizes), rank[codes]
-
-
-def _linear(table: Table, name: str) -> tuple[Attribute, Floats]:
-    values = table.numbers(name)
-    low, high = float(values.min()), float(values.max())
-    long_run = len(values) > MAX_LEVELS and (values % 1 == 0).all()
-    if long_run and high - low < 2 * len(values) and pd.Index(values).is_unique:
-        raise DataError(f"Column {name!r} numbers the rows, like an id. Leave it out.")
-    return Attribute(name, None, low, high), values
-
-
-def attribute_of(table: Table, name: str, categorical: bool) -> tuple[Attribute, Any]:
-    """The attribute in a column, and each row's level position or amount."""
-    linear = not categorical and table.is_numeric(name)
-    return _linear(table, name) if linear else _categorical(table, name)
-
-# %% ../../../nbs/conjoint/1_data/inside/reading.ipynb #f993fab4
-def _grouped(table: Table, name: str, columns: list[str]) -> tuple[Attribute, Ints]:
-    codes = np.full(len(table), len(columns))
-    for position, column in enumerate(columns):
-        marked = table.flags(column)
-        problem = f"The row already has another level of {name!r}. Keep one."
-        table.require(~marked | (codes == len(columns)), column, problem)
-        codes[marked] = position
-    used, codes = np.unique(codes, return_inverse=True)
-    names = [*columns, "other" if "other" not in columns else "(none of these)"]
-    return Attribute(name, tuple(names[position] for position in used)), codes
-
-
-def _condition(
-    name: str, rule: Any, plain: Mapping[str, Attribute]
-) -> tuple[str, tuple[Label, ...]]:
-    """A user's `{parent: levels}`, with the levels as the parent spells them."""
-    if not isinstance(rule, Mapping) or len(rule) != 1:
-        raise DataError(f"Write conditional={{{name!r}: {{attribute: [levels]}}}}.")
-    [(parent, wanted)] = rule.items()
-    levels = plain[
-        one_of(f"The attribute that {name!r} depends on", parent, plain)
-    ].levels
-    known = {str(level).casefold(): level for level in levels or ()}
-    for level in as_list(wanted):
-        if str(level).casefold() not in known:
-            hint = nearest(level, known.values())
-            raise DataError(f"{parent!r} has no level {level!r}. {hint}")
-    return parent, tuple(known[str(level).casefold()] for level in as_list(wanted))
-
-# %% ../../../nbs/conjoint/1_data/inside/reading.ipynb #ac39dc4f
-def _attributes(
-    table: Table,
-    columns: Mapping[str, list[str]],
-    categorical: list[str],
-    conditional: Mapping[str, Any],
-    optional: list[str],
-) -> tuple[tuple[Attribute, ...], Floats]:
-    """The attributes and the profiles of a table that holds only products."""
-    found: dict[str, Attribute] = {}
-    values = {name: np.full(len(table), np.nan) for name in columns}
-    parents = [p for rule in conditional.values() for p in as_list(rule)]
-    for name in sorted(columns, key=lambda name: name in conditional):
-        rows, condition = np.ones(len(table), dtype=bool), None
-        if name in conditional:
-            plain = {n: a for n, a in found.items() if n not in conditional}
-            condition = _condition(name, conditional[name], plain)
-            rule = Attribute(name, condition=condition)
-            rows = applies(rule, found[condition[0]], values[condition[0]])
-        if name in optional:
-            rows &= ~table.blank(name)
-        if not rows.any():
-            raise DataError(f"No product shows {name!r}. Leave it out.")
-        shown = table if rows.all() else table.take(rows)
-        if columns[name] != [name]:
-            attribute, values[name][rows] = _grouped(shown, name, columns[name])
-        else:
-            listed = name in categorical + parents
-            attribute, values[name][rows] = attribute_of(shown, name, listed)
-        if np.ptp(values[name][rows]) == 0:
-            raise DataError(f"{name!r} is the same for every product. Leave it out.")
-        found[name] = replace(attribute, condition=condition, optional=name in optional)
-    return tuple(found[name] for name in columns), np.column_stack([*values.values()])
+__all__ = ['read', 'read_unanswered']
 
 # %% ../../../nbs/conjoint/1_data/inside/reading.ipynb #56debe5a
 def _amount(tasks: Tasks, column: str) -> Floats:
@@ -260,7 +163,9 @@ def read(
     optional: Sequence[str] = (),
     weights: str | None = None,
     covariates: Sequence[str] = (),
+    like: Study | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
 ) -> Study:
     """Read a choice survey with one row an alternative, from a path or a DataFrame.
 
@@ -279,8 +184,13 @@ def read(
     - `conditional`: `{"grind": {"form": ["ground"]}}` reads grind only for those.
     - `optional`: attributes for which a blank means "not shown".
     - `weights`, `covariates`: columns that describe the respondent.
-    - `sheet`: a workbook's sheet; the first by default.
+    - `like`: a fit's `study`, to read further tasks for scoring it. They take its
+      attributes and coding, and need not vary enough to be fitted themselves.
+    - `sheet`: a workbook's sheet; the first visible one by default.
+    - `encoding`: a text file's, such as cp1250, if it is not UTF-8.
     """
+    if like is not None:
+        attributes = _attributes_of(like)
     columns = _columns(attributes, groups or {})
     within, effects = _pairs(interactions, list(columns))
     facts = list(dict.fromkeys([*as_list(covariates), *(c for _, c in effects)]))
@@ -294,7 +204,15 @@ def read(
         raise DataError(f"{choice!r} holds the answers, so it cannot be an attribute.")
     extras = [name for name in (alternative, dual, weights) if name is not None]
     wanted = [respondent, task, choice, *described, *facts, *extras]
-    table = _table(source, wanted, none, respondent, sheet)
+    maybe = [none] if isinstance(none, str) else []
+    if like is not None and like.covariates is not None:
+        maybe += list(like.covariates)
+    who = ("respondent", respondent)
+    table = source
+    if not isinstance(table, Table):  # as it is from a reader of another layout
+        table = read_table(
+            table, wanted, optional=maybe, who=who, sheet=sheet, encoding=encoding
+        )
 
     tasks = group(table, respondent, task, alternative)
     tasks, is_none, chosen, notes = _answered(
@@ -303,36 +221,36 @@ def read(
     rowless = not (none is None or none is False or is_none.any())
     if dual and (rowless or is_none.any()):
         raise DataError("A dual response is the none option: pass `dual` or `none`.")
-    found, values = _attributes(
-        tasks.table.take(~is_none), columns, categorical, conditional or {}, optional
+    products, has_none = (
+        tasks.table.take(~is_none),
+        bool(dual or rowless or is_none.any()),
     )
-    has_none = bool(dual or rowless or is_none.any())
     people = {name: _covariate(tasks, name, name in categorical) for name in facts}
+    if like is None:
+        found, values = attributes_in(
+            products, columns, categorical, conditional or {}, optional
+        )
+        coding = Coding(found, within, has_none)
+        notes += label_notes(products, found)
+    else:
+        coding, values = (
+            _coding_of(like, has_none),
+            coded_like(like.coding, products, columns),
+        )
+        people |= _covariates_like(like, tasks)
+    notes += [note for name in facts for note in tasks.table.spellings(name)]
     study = replace(
-        _assemble(tasks, Coding(found, within, has_none), values, is_none, chosen),
+        _assemble(tasks, coding, values, is_none, chosen),
         weights=_weights(tasks, weights),
         bought=purchases(tasks, dual, chosen) if dual else None,
         covariates=pd.DataFrame(people, tasks.respondents) if people else None,
         covariate_effects=effects,
     )
     study = replace(study, notes=(*table.notes, *notes, *_likely_codes(study)))
-    return checked(_with_none_rows(study) if rowless else study)
+    study = _with_none_rows(study) if rowless else study
+    return checked(study) if like is None else study
 
 # %% ../../../nbs/conjoint/1_data/inside/reading.ipynb #9dfb43f9
-def _table(
-    source: Source | Table,
-    wanted: list[str],
-    none: Label | None,
-    respondent: str,
-    sheet: str | None,
-) -> Table:
-    if isinstance(source, Table):  # from a reader of another layout
-        return source
-    maybe = [none] if isinstance(none, str) else []
-    who = ("respondent", respondent)
-    return read_table(source, wanted, optional=maybe, who=who, sheet=sheet)
-
-
 def _answered(
     tasks: Tasks,
     choice: str,
@@ -341,6 +259,13 @@ def _answered(
     described: list[str],
 ) -> tuple[Tasks, Bools, Ints, list[str]]:
     """The usable tasks, their none rows and answers, and notes."""
+    offered = (
+        tasks.table.select([alternative]).cells[alternative].unique()
+        if alternative
+        else []
+    )
+    named = [label for label in (*offered, none) if isinstance(label, str)]
+    tasks = replace(tasks, table=tasks.table.answers(choice, named))
     is_none = none_rows(tasks, none, alternative, described)
     rowless = None if none is False or is_none.any() else none
     called = rowless if isinstance(none, bool) else none
@@ -379,3 +304,63 @@ def _assemble(
         chosen=chosen,
         weights=np.ones(len(tasks.respondents)),
     )
+
+# %% ../../../nbs/conjoint/1_data/inside/reading.ipynb #e6f705f2
+def _attributes_of(like: Study) -> tuple[str, ...]:
+    if not isinstance(like, Study):
+        raise DataError("`like` must be a Study, such as fit.study.")
+    return like.coding.names
+
+
+def _coding_of(like: Study, has_none: bool) -> Coding:
+    if has_none and not like.coding.has_none:
+        raise DataError("These tasks offer none, but the fitted study never did.")
+    return like.coding
+
+
+def _covariates_like(like: Study, tasks: Tasks) -> dict[str, Any]:
+    return {
+        name: _covariate(tasks, name, values.dtype.kind != "f")
+        for name, values in ({} if like.covariates is None else like.covariates).items()
+        if tasks.table.has(name)
+    }
+
+
+def read_unanswered(
+    source: Source,
+    like: Study,
+    *,
+    task: str = "task",
+    respondent: str | None = None,
+    alternative: str | None = None,
+    none: Label | None = None,
+    groups: Mapping[str, Sequence[str]] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Study:
+    """New tasks as a study in which everyone chose the first alternative."""
+    table = read_table(source, optional=[task], sheet=sheet, encoding=encoding)
+    cells = table.cells.assign(**{_ANYONE: 1})
+    who = ("respondent", respondent) if respondent else None
+    tasks = group(
+        replace(table, cells=cells, who=who), respondent or _ANYONE, task, alternative
+    )
+    if respondent is None and alternative is None:
+        scattered = (np.diff(tasks.order) != 1) & (tasks.position[1:] > 0)
+        problem = (
+            "has rows elsewhere too. Give each task its own id, or name `respondent`."
+        )
+        tasks.require(~np.append(False, scattered), task, problem)
+    columns = _columns(like.coding.names, groups or {})
+    described = [c for names in columns.values() for c in names if table.has(c)]
+    is_none = none_rows(tasks, none, alternative, described)
+    rowless = none is True and not is_none.any()
+    values = coded_like(like.coding, tasks.table.take(~is_none), columns)
+    coding = _coding_of(like, bool(rowless or is_none.any()))
+    study = _assemble(tasks, coding, values, is_none, np.zeros_like(tasks.sizes))
+    if people := _covariates_like(like, tasks):
+        study = replace(study, covariates=pd.DataFrame(people, tasks.respondents))
+    return _with_none_rows(study) if rowless else study
+
+
+_ANYONE = "anyone at all"

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,7 +15,14 @@ import pandas as pd
 
 from .coding import Attribute, Coding, Label
 from ...core.errors import DataError, listing
-from ...core.holdout import People, held_people, held_rows, named
+from marketlit.core.holdout import (
+    Marks,
+    People,
+    held_people,
+    held_rows,
+    marks_of,
+    named,
+)
 from ...core.jit import Bools, Floats, Ints
 from ...core.parallel import Seed
 from ...core.ragged import offsets, owners
@@ -60,6 +67,7 @@ class Study:
     covariates: pd.DataFrame | None = None
     covariate_effects: tuple[tuple[str, str], ...] = ()
     notes: tuple[str, ...] = ()
+    _whole: Marks | None = field(default=None, metadata={"saved": False})
 
     def __repr__(self) -> str:
         return "\n".join([*_describe(self), *(f"Note: {note}" for note in self.notes)])
@@ -73,6 +81,13 @@ class Study:
     def owner(self) -> Ints:
         """(T): the position in `respondents` of each task's respondent."""
         return owners(self.person_start)
+
+    @cached_property
+    def marks(self) -> Marks:
+        """Hashes of the answers that this study was taken from, to recognise it by."""
+        if self._whole is not None:
+            return self._whole
+        return marks_of(self.respondents, self.owner, self.tasks, self.chosen)
 
     @property
     def sizes(self) -> Ints:
@@ -137,7 +152,7 @@ class Study:
         """Training and test studies. Say what to hold out in one of four ways.
 
         - `last`, `random`: so many tasks of each person, in the order of the task
-          ids or at random. Someone with no more than that stays wholly in training.
+          ids or dates, or at random. Someone with no more stays wholly in training.
         - `tasks`: the tasks with these ids, such as fixed holdout tasks.
         - `respondents`: whole people, as a fraction, a count, a list of ids or a
           boolean mask.
@@ -221,6 +236,7 @@ def _take(study: Study, tasks: Bools) -> Study:
         person_start=offsets(counts[people]),
         chosen=study.chosen[tasks],
         weights=study.weights[people],
+        _whole=study.marks,
         bought=None if study.bought is None else study.bought[tasks],
         covariates=None if study.covariates is None else study.covariates[people],
     )
@@ -290,7 +306,7 @@ def _span(counts: Ints) -> str:
 
 
 def _role(attribute: Attribute) -> str:
-    role = f"linear, {attribute.low:g} to {attribute.high:g}"
+    role = f"linear, {attribute.low:,.8g} to {attribute.high:,.8g}"
     if attribute.levels is not None:
         role = f"{len(attribute.levels)} levels: {listing(attribute.levels)}"
     if attribute.condition is not None:

@@ -15,8 +15,8 @@ import pandas as pd
 
 from ..data.answers import MAX_ALTERNATIVES, SKIPPED
 from ..data.study import Study
+from .common import finish, one_row_each
 from .sawtooth import Labels, decoded, roles
-from .wide import finish, one_row_each
 from ...core.errors import DataError, listing
 from ...core.jit import Ints
 from ...core.ragged import offsets, owners
@@ -101,6 +101,7 @@ def read_cho(
     labels: Labels | None = None,
     attributes: Sequence[str] = (),
     linear: Sequence[str] = (),
+    encoding: str | None = None,
     **options: Any,
 ) -> Study:
     """Read a Sawtooth .cho file. An answer of 0 is a skipped task.
@@ -110,12 +111,12 @@ def read_cho(
     - `attributes`: which to use; all by default. They are categorical unless `linear`.
     - Other options are those of `read`. Extra variables are "extra 1" and so on.
     """
-    cells, counts, rows, none = _parse_cho(read_text(source))
+    cells, counts, rows, none = _parse_cho(read_text(source, encoding))
     people = Table(cells)
     one_row_each(people, "respondent")
     names = [f"Att {n + 1}" for n in range(rows.shape[1] - 4)]
     products = decoded(
-        Table(pd.DataFrame(rows[:, 4:], rows[:, 0], names)), labels, True
+        Table(pd.DataFrame(rows[:, 4:], rows[:, 0], names)), labels, True, encoding
     )
     if idle := int((counts == 0).sum()):
         note = f"Respondents left out for having no tasks: {idle:,}."

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +16,7 @@ import pandas as pd
 from ..data.answers import SKIPPED, Tasks, group
 from ..data.coding import Label
 from ..data.study import Study
-from .wide import all_but, finish, one_row_each, spelled
+from .common import all_but, finish, one_row_each, spelled
 from ...core.cells import folded
 from ...core.errors import DataError, as_list, listing
 from ...core.jit import Ints
@@ -30,12 +30,14 @@ __all__ = ['Labels', 'decoded', 'roles', 'read_sawtooth']
 Labels = Source | Mapping[str, Sequence[Label]]
 
 
-def _label_lists(labels: Labels | None, names: list[str]) -> list[tuple[str, Any]]:
+def _label_lists(
+    labels: Labels | None, names: list[str], encoding: str | None
+) -> list[tuple[str, Any]]:
     """For each of the design's attributes, its name and its labels or `None`."""
     if labels is None:
         return [(name, None) for name in names]
     if not isinstance(labels, Mapping):
-        table = read_table(labels)
+        table = read_table(labels, encoding=encoding)
         labels = {str(name): table.text(name).tolist() for name in table.columns}
     given = {folded(name): as_list(levels) for name, levels in labels.items()}
     if given.keys() <= set(map(folded, names)):
@@ -48,11 +50,13 @@ def _label_lists(labels: Labels | None, names: list[str]) -> list[tuple[str, Any
     return [(name, given[folded(name)]) for name in labels]
 
 
-def decoded(design: Table, labels: Labels | None, coded: bool) -> Table:
+def decoded(
+    design: Table, labels: Labels | None, coded: bool, encoding: str | None
+) -> Table:
     """The design's attributes by label, blank where a code is 0."""
     names = [re.sub(r"(?i)^att \d+ - ", "", str(name)) for name in design.columns]
     cells: dict[str, Any] = {}
-    lists = _label_lists(labels, names)
+    lists = _label_lists(labels, names, encoding)
     for column, (name, levels) in zip(design.columns, lists, strict=True):
         if name in cells:
             raise DataError(f"Two attributes are called {name!r}. Rename one.")
@@ -67,7 +71,11 @@ def decoded(design: Table, labels: Labels | None, coded: bool) -> Table:
             cells[name] = np.where(codes > 0, codes, np.nan)
         else:
             cells[name] = np.array([None, *levels], dtype=object)[codes.astype(int)]
-    return replace(design, cells=pd.DataFrame(cells, design.rows))
+    sources: dict[Hashable, pd.Categorical] = {
+        name: pd.Categorical([column]).repeat(len(design))
+        for name, column in zip(cells, design.columns, strict=True)
+    }
+    return replace(design, cells=pd.DataFrame(cells, design.rows), sources=sources)
 
 
 def roles(products: Table, coded: bool, options: dict[str, Any]) -> dict[str, Any]:
@@ -86,25 +94,42 @@ def roles(products: Table, coded: bool, options: dict[str, Any]) -> dict[str, An
     }
 
 # %% ../../../nbs/conjoint/8_layouts/inside/sawtooth.ipynb #bebb51b0
+_STEMS = ["version"], ["task"], ["concept", "alternative"]
+
+
 def _starting(table: Table, *stems: str) -> str | None:
     """The column called one of `stems`, or else the first that starts with one."""
     found = [name for name in table.columns if folded(name).startswith(stems)]
     return min(found, key=lambda name: folded(name) not in stems, default=None)
 
 
-def _plan(design: Source) -> tuple[Tasks, list[str], bool]:
-    """The design by version and task, its attributes, and whether it has versions."""
-    table = read_table(design, optional=["Version", "Task", "Concept", "Alternative"])
-    version, task = _starting(table, "version"), _starting(table, "task")
-    concept = _starting(table, "concept", "alternative")
+def _plan(
+    design: Source, named: list[str | None], shared: str | None, encoding: str | None
+) -> tuple[Tasks, list[str], bool]:
+    """The design by version and task, its attributes, and whether it has versions.
+
+    `named` are the user's names for those columns and the concept's. `shared` is the
+    responses' column of versions, which the design may call the same.
+    """
+    usual = ["Version", "Task", "Concept", "Alternative"]
+    table = read_table(
+        design, optional=[*usual, *filter(None, named)], encoding=encoding
+    )
+    table.select(filter(None, named))
+    version, task, concept = (
+        _starting(table, *([folded(name)] if name else stems))
+        for name, stems in zip(named, _STEMS, strict=True)
+    )
+    if version is None and shared and table.has(shared):
+        version = _starting(table, folded(shared))
     if task is None or concept is None:
         raise DataError(
-            "A design needs the columns Task and Concept, and usually Version. "
-            f"This one has {listing(table.columns)}."
+            "A design needs the columns Task and Concept, and usually Version. This "
+            f"one has {listing(table.columns)}: name them as `design_task`, "
+            "`design_concept` and `design_version`."
         )
-    attributes = [
-        name for name in table.columns if name not in (version, task, concept)
-    ]
+    keys = version, task, concept, "column 1"  # the last is R's row names
+    attributes = [name for name in table.columns if name not in keys]
     if version is None:
         table = replace(table, cells=table.cells.assign(**{"only version": 1}))
     plan = group(table, version or "only version", task, concept)
@@ -171,6 +196,7 @@ def _picks(people: Table, columns: list[str], none: Label | None) -> Any:
     """Respondents x columns: the answers as numbers, 0 if skipped, inf for `none`."""
     picks = np.full((len(people), len(columns)), np.inf)
     for at, column in enumerate(columns):
+        people = people.answers(column, [none])
         rest = pd.Series(people.text(column)).str.casefold() != str(none).casefold()
         rest = rest.to_numpy() | (none is None or isinstance(none, bool))
         picks[rest, at] = np.nan_to_num(people.take(rest).numbers(column, blank=True))
@@ -183,16 +209,36 @@ def _check_picks(people: Table, columns: list[str], picks: Any, most: Ints) -> N
     for at, column in enumerate(columns):
         people.require(ok[:, at], column, "The task has no such concept. Is it `none`?")
 
-
-def _purchases(people: Table, columns: list[str], count: int) -> Any:
-    """Respondents x tasks: the second answers of a dual response, NaN if blank."""
-    if len(columns) != count:
+# %% ../../../nbs/conjoint/8_layouts/inside/sawtooth.ipynb #6ce2ad0a
+def _dual_columns(people: Table, dual: Any, asked: list[str]) -> list[str | None]:
+    """Each choice's column of second answers, or None; nothing, if there are none."""
+    if dual is None:
+        found = [
+            name if people.has(name) else None for name in (f"{c}_none" for c in asked)
+        ]
+        return found if any(found) else []
+    if len(as_list(dual)) not in (0, len(asked)):
         raise DataError("`dual` needs one column for each of `choices` and `fixed`.")
-    bought = np.full((len(people), count), np.nan)
-    for at, column in enumerate(columns):
-        filled = ~people.blank(column)
-        bought[filled, at] = people.take(filled).flags(column)
-    return bought
+    return as_list(dual)
+
+
+def _purchases(people: Table, columns: list[str | None]) -> tuple[Any, tuple[str, ...]]:
+    """Respondents x tasks: 1 would buy, 0 would not, NaN if blank. And a note."""
+    given = list(filter(None, columns))
+    for column in given:
+        people = people.answers(column, ["yes", "no"])
+    cells = people.stacked({_BUY: columns}, len(columns))
+    filled = ~cells.blank(_BUY)
+    answered, bought = cells.take(filled), np.full(len(cells), np.nan)
+    note = f"Read {listing(given, 2)} as a dual response"
+    if np.isin(answered.text(_BUY), ["2", "2.0"]).any():
+        codes = answered.numbers(_BUY)
+        answered.require(np.isin(codes, [1, 2]), _BUY, "Use 1 to buy and 2 not to.")
+        bought[filled] = codes == 1
+        note += ", with 1 for 'would buy' and 2 for 'would not'"
+    else:
+        bought[filled] = answered.flags(_BUY)
+    return bought.reshape(len(people), -1), (f"{note}.",)
 
 # %% ../../../nbs/conjoint/8_layouts/inside/sawtooth.ipynb #890e0745
 def _none_option(
@@ -217,11 +263,15 @@ def read_sawtooth(
     choices: Sequence[str] = (),
     fixed: Sequence[str] = (),
     tasks: Sequence[str] = (),
-    dual: Sequence[str] = (),
+    dual: Sequence[str] | None = None,
     none: Label | None = None,
     labels: Labels | None = None,
     attributes: Sequence[str] = (),
     linear: Sequence[str] = (),
+    design_version: str | None = None,
+    design_task: str | None = None,
+    design_concept: str | None = None,
+    encoding: str | None = None,
     **options: Any,
 ) -> Study:
     """Read a design (Version, Task, Concept, attributes) and its table of answers.
@@ -231,16 +281,24 @@ def read_sawtooth(
     - `fixed`: the columns that answer version 0, whose tasks everyone saw. They are
       left out unless named, and get the task ids "fixed 1", "fixed 2" and so on.
     - `tasks`: in place of `version`, a column of design task numbers for each choice.
-    - `dual`: a yes/no column for each choice, from "would you buy it?".
+    - `dual`: for each choice, the column that answers "would you buy it?", as yes/no
+      or as 1 (would) and 2 (would not). By default, any called `<choice>_none`; an
+      empty list ignores those.
     - `none`: the answer that means none; by default, one past the last concept.
     - `labels`: level labels for codes from 1, as a dict or a table with a column an
       attribute. Code 0 means "not shown".
     - `attributes`: which to use; all by default. They are categorical unless `linear`.
+    - `design_version`, `design_task`, `design_concept`: the design's own columns, if
+      they are not called Version, Task and Concept.
     - Other options are those of `read`.
     """
-    plan, names, has_versions = _plan(design)
+    named = [design_version, design_task, design_concept]
+    plan, names, has_versions = _plan(design, named, version, encoding)
     people = read_table(
-        responses, optional=as_list(choices), who=("respondent", respondent)
+        responses,
+        optional=as_list(choices),
+        who=("respondent", respondent),
+        encoding=encoding,
     )
     one_row_each(people, respondent)
     choices, fixed = as_list(choices) or _random_tasks(people), as_list(fixed)
@@ -251,7 +309,10 @@ def read_sawtooth(
     )
     seen = np.where(picks != 0, np.hstack([seen, _fixed(plan, people, fixed)]), 0)
     sizes = plan.sizes[seen]
-    may_decline = none is True or (none is None and not dual)
+    second = _dual_columns(people, dual, [*choices, *fixed])
+    may_decline = none is True or (none is None and not second)
+    if none is None and not (picks > sizes.max()).any():
+        may_decline = False  # past the end only of short tasks: the design lost a row
     _check_picks(people, [*choices, *fixed], picks, sizes + may_decline)
 
     shown = owners(start := offsets(sizes.ravel()))
@@ -260,15 +321,17 @@ def read_sawtooth(
     coded = labels is not None or all(
         re.match(r"(?i)att \d+ - ", str(n)) for n in names
     )
-    products = decoded(plan.table.select(names), labels, coded)
+    products = decoded(plan.table.select(names), labels, coded, encoding)
     options = roles(
         products, coded, {"attributes": attributes, "linear": linear, **options}
     )
     products = products.take(plan.start[seen[row, task]] + place)
-    if dual:
-        bought = _purchases(people, as_list(dual), seen.shape[1])[row, task]
-        products = replace(products, cells=products.cells.assign(**{_BUY: bought}))
     offered, notes = _none_option(picks > sizes, none)
+    if second:
+        bought, notes = _purchases(people, second)
+        products = replace(
+            products, cells=products.cells.assign(**{_BUY: bought[row, task]})
+        )
     if 0 in plan.respondents and not fixed:
         notes += ("The fixed tasks (version 0) were left out; `fixed` brings them in.",)
     ids = [*range(1, len(choices) + 1), *(f"fixed {n + 1}" for n in range(len(fixed)))]
@@ -281,7 +344,7 @@ def read_sawtooth(
         place=place,
         answer=np.minimum(picks, sizes + 1).astype(int)[row, task] + SKIPPED,
         none=offered,
-        dual=_BUY if dual else None,
+        dual=_BUY if second else None,
         **options,
     )
 

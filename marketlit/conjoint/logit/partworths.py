@@ -16,6 +16,7 @@ import pandas as pd
 
 from ..data.checks import counts
 from ..data.coding import NONE, Attribute, Coding
+from ..data.reading import read_unanswered
 from ..data.study import Study
 from .prediction import predictions
 from ...core.cells import clean
@@ -25,6 +26,7 @@ from ...core.fits import Fit
 from ...core.jit import Floats
 from ...core.parallel import Seed
 from ...core.ragged import owners
+from ...core.tables import Source
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -88,22 +90,49 @@ class ConjointFit(Fit):
         deviations = self.partworths() - _averages(self, self.partworths())
         return table.assign(sd=_averages(self, deviations**2) ** 0.5)
 
-    def predict(self, data: Study, *, seed: Seed = 0) -> pd.DataFrame:
+    def predict(
+        self,
+        data: Study | Source,
+        *,
+        same_people: bool | None = None,
+        seed: Seed = 0,
+        **columns: Any,
+    ) -> pd.DataFrame:
         """`data` as a long table, with each alternative's `probability`.
 
-        `known` marks respondents whose id is in the fit. Their own weights are used,
-        and for everyone else the population's, drawn with `seed`.
-        """
-        found = predictions(self, data, seed)
-        known = found.known[owners(data.task_start)]
-        return data.to_frame().assign(probability=found.probability, known=known)
+        `known` marks respondents who are in the fit. Their own weights are used, and
+        for everyone else the population's, drawn with `seed`.
 
-    def score(self, data: Study, *, seed: Seed = 0) -> pd.Series:
+        - `data`: a study, or a file or DataFrame of new tasks, with a row for each
+          alternative and no need of answers.
+        - `columns`: for new tasks, `task` and any of `alternative`, `none`, `groups`,
+          `sheet` and `encoding`, as in `read`. Name the column of ids as `respondent`
+          to predict for people in the fit.
+        - `same_people`: whether ids that are in the fit mean the same people. It is
+          needed only for data that were not split from the fit's.
+        """
+        answered = isinstance(data, Study)
+        if not isinstance(data, Study):
+            data = read_unanswered(data, self.study, **columns)
+            same_people = (
+                "respondent" in columns if same_people is None else same_people
+            )
+        elif columns:
+            raise DataError(f"A study is already read: leave out {listing(columns)}.")
+        found = predictions(self, data, seed, same_people)
+        known = found.known[owners(data.task_start)]
+        table = data.to_frame().assign(probability=found.probability, known=known)
+        return table if answered else table.drop(columns="chosen")
+
+    def score(
+        self, data: Study, *, same_people: bool | None = None, seed: Seed = 0
+    ) -> pd.Series:
         """`hit_rate` and `log_loss` a task on `data`, beside those of guessing.
 
         Ties split a hit. In a dual response the forced choice is scored.
+        `same_people` and `seed` are as in `predict`.
         """
-        found = predictions(self, data, seed)
+        found = predictions(self, data, seed, same_people)
         figures = {
             "hit_rate": found.hit.mean(),
             "log_loss": found.log_loss.mean(),

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..data.study import Study, choice_probabilities
 from ...core.errors import DataError
+from ...core.holdout import recognised
 from ...core.jit import Bools, Floats, Ints
 from ...core.parallel import Seed
 from ...core.ragged import owners
@@ -56,12 +57,17 @@ def _pieces(
             yield data.task_start[first : min(first + _TASKS_AT_ONCE, stop) + 1], draws
 
 
-def predictions(fit: Predictor, data: Study, seed: Seed = 0) -> Predictions:
+def predictions(
+    fit: Predictor, data: Study, seed: Seed = 0, same_people: bool | None = None
+) -> Predictions:
     """How well a fit predicts each task of `data`."""
     if not isinstance(data, Study):
         raise DataError("Pass a Study, from `read` or `split`, as the data to predict.")
     data = data.recode(fit.study.coding)
-    place = fit.study.respondents.astype(str).get_indexer(data.respondents.astype(str))
+    ids = data.respondents
+    if same_people is not None or fit.draws_for_known().shape[1] > 1:  # people differ
+        ids = recognised(fit.study.marks, data.marks, ids, "respondent", same_people)
+    place = fit.study.respondents.astype(str).get_indexer(ids.astype(str))
     probability, merit = np.empty((2, len(data.profiles)))
     for edges, draws in _pieces(fit, data, place, seed):
         rows = slice(edges[0], edges[-1])

@@ -15,9 +15,9 @@ from numpy.typing import ArrayLike
 from scipy.linalg import block_diag
 
 from ..data.answers import MAX_ALTERNATIVES
+from ..data.attributes import attribute_of
 from ..data.checks import check_size
 from ..data.coding import MAX_LEVELS, Attribute, Coding, Label
-from ..data.reading import attribute_of
 from ..data.study import Study
 from .partworths import ConjointFit
 from ...core.errors import DataError, as_list, one_of, whole_number

@@ -74,13 +74,14 @@ def compare(
     test: Study,
     *,
     against: str | None = None,
+    same_people: bool | None = None,
     seed: Seed = 0,
 ) -> pd.DataFrame:
     """Score fits on held-out tasks, beside the pooled logit and chance.
 
     - `fits`: a dict by name, or a list.
     - `against`: the row that gaps are measured from; the first by default.
-    - `seed`: for the draws that stand for new respondents.
+    - `same_people`, `seed`: as in a fit's `predict`.
 
     One row a model: `hit_rate` and `log_loss`, each with its standard error (`_se`),
     its gap from `against` (`_gap`) and the gap's paired error (`_gap_se`). If everyone
@@ -88,7 +89,10 @@ def compare(
     `new_respondents` counts those who had to be predicted from the population.
     """
     seed = resolve_seed(seed)
-    found = {name: predictions(fit, test, seed) for name, fit in _named(fits).items()}
+    found = {
+        name: predictions(fit, test, seed, same_people)
+        for name, fit in _named(fits).items()
+    }
     guess, everyone = 1 / test.sizes, np.ones(len(test.tasks), dtype=bool)
     evenly = np.repeat(guess, test.sizes)
     found.setdefault("Chance", Predictions(evenly, guess, -np.log(guess), everyone))

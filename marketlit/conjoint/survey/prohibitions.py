@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.attributes import attribute_of
 from ..data.coding import MAX_LEVELS, Attribute, Coding
-from ..data.reading import attribute_of
 from .exchange import Rules
 from ...core.errors import DataError, as_list, listing, whole_number
 from ...core.jit import Ints

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.cells import look_up
 from ...core.errors import DataError, listing
 from ...core.jit import Floats, Ints
 from ...core.tables import Table
@@ -52,8 +53,7 @@ def find_attributes(
 
 def _effects(table: Table, name: str, levels: Sequence[str]) -> dict[str, Floats]:
     codes, seen = table.labels(name, fold=True)
-    place = {level.casefold(): position for position, level in enumerate(levels)}
-    level = np.array([place.get(str(label).casefold(), -1) for label in seen])[codes]
+    level = look_up(seen, levels)[codes]
     table.require(level >= 0, name, f"Use one of {listing(levels)}.")
     last = (level == len(levels) - 1).astype(float)
     return {f"{name}: {levels[k]}": (level == k) - last for k in range(len(levels) - 1)}

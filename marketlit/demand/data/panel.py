@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import DataError, nearest
-from ...core.holdout import People, held_people, held_rows
+from ...core.holdout import Marks, People, held_people, held_rows, marks_of
 from ...core.jit import Bools, Floats, Ints
 from ...core.parallel import Seed
 from ...core.ragged import offsets, owners
@@ -51,11 +51,20 @@ class Panel:
     tariff: Ints | None = None
     schedules: Floats = field(default_factory=lambda: schedules([None]))
     notes: tuple[str, ...] = ()
+    _whole: Marks | None = field(default=None, metadata={"saved": False})
 
     @cached_property
     def owner(self) -> Ints:
         """The position of each trip's household."""
         return owners(self.trip_start)
+
+    @cached_property
+    def marks(self) -> Marks:
+        """Hashes of the trips that this panel was taken from, to recognise it by."""
+        if self._whole is not None:
+            return self._whole
+        units = self.quantity.sum(axis=1)
+        return marks_of(self.households, self.owner, self.trips, units)
 
     @cached_property
     def median_price(self) -> float:
@@ -120,6 +129,7 @@ class Panel:
             trip_start=offsets(counts[counts > 0]),
             quantity=self.quantity[keep],
             price=self.price[keep],
+            _whole=self.marks,
             features=None if self.features is None else self.features[keep],
             tariff=None if self.tariff is None else self.tariff[keep],
         )
@@ -135,7 +145,7 @@ class Panel:
         """Training and test panels. Say what to hold out in one of three ways.
 
         - `last`, `random`: so many trips of each household, in the order of the trip
-          ids or at random. One with no more than that stays wholly in training.
+          ids or dates, or at random. One with no more stays wholly in training.
         - `households`: whole households, as a fraction, a count, a list of ids or a
           boolean mask.
         """

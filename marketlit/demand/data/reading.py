@@ -12,15 +12,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...core.cells import look_up
 from ...core.errors import DataError, as_list, listing
-from ...core.jit import Floats, Ints
+from ...core.jit import Bools, Floats, Ints
 from ...core.tables import Source, Table, read_table
 from .features import check_distinct, encode, find_attributes
 from .panel import Panel
 from .tariffs import MAX_UNITS, Rule, schedules
 
 # %% auto #0
-__all__ = ['MAX_PRODUCTS', 'MAX_CELLS', 'read', 'read_purchases']
+__all__ = ['MAX_PRODUCTS', 'MAX_CELLS', 'check_size', 'read', 'read_purchases']
 
 # %% ../../../nbs/demand/1_data/inside/reading.ipynb #546b84dd
 MAX_PRODUCTS = 100
@@ -31,9 +32,7 @@ def _trips(table: Table, household: str, trip: str) -> tuple[Ints, dict[str, Any
     """Each row's trip, and the fields of a panel that identify trips."""
     who, households = table.labels(household)
     when, ids = table.labels(trip)
-    pairs, row_trip = np.unique(
-        who.astype(np.int64) * len(ids) + when, return_inverse=True
-    )
+    row_trip, pairs = pd.factorize(who.astype(np.int64) * len(ids) + when, sort=True)
     start = np.searchsorted(pairs // len(ids), np.arange(len(households) + 1))
     trips = ids[pairs % len(ids)]
     return row_trip, {"households": households, "trips": trips, "trip_start": start}
@@ -48,7 +47,8 @@ def _units(table: Table, quantity: str) -> Ints:
     return units.astype(np.int64)
 
 
-def _check_size(trips: int, products: int, features: int = 0) -> None:
+def check_size(trips: int, products: int, features: int = 0) -> None:
+    """Refuse a panel with too many products, or too many numbers to hold."""
     if products > MAX_PRODUCTS:
         raise DataError(
             f"There are {products:,} products, and the limit is {MAX_PRODUCTS}. Check "
@@ -109,7 +109,7 @@ class _Shelf:
         columns = encode(table, attributes, self.promotions)
         if not columns:
             return {}
-        _check_size(len(rows), rows.shape[1], len(columns))
+        check_size(len(rows), rows.shape[1], len(columns))
         check_distinct(columns, None if attributes else item)
         features = np.column_stack(list(columns.values()))[rows]
         features[rows < 0] = 0
@@ -134,18 +134,19 @@ class _Shelf:
 # %% ../../../nbs/demand/1_data/inside/reading.ipynb #ae53fa5e
 def _observations(panel: Panel) -> list[str]:
     """What an analyst should know before fitting these data."""
-    table, notes = panel.summary(), []
-    if absent := int(np.isinf(panel.price).sum()):
+    notes, offered = [], np.isfinite(panel.price)
+    if absent := int((~offered).sum()):
         notes.append(
             f"{absent:,} of {panel.price.size:,} offers are missing or marked "
             "unavailable: those products count as not on the shelf on those trips."
         )
     if idle := int(np.sum(np.bincount(panel.owner, panel.quantity.sum(axis=1)) == 0)):
         notes.append(f"Households that never bought anything, and are kept: {idle:,}.")
-    unsold = table.index[table["bought"] == 0]
+    unsold = panel.products[~panel.quantity.any(axis=0)]
     if panel.constants and len(unsold):
         notes.append(f"Nobody bought {listing(unsold)}: the prior sets its appeal.")
-    steady = table.index[table["lowest_price"] == table["highest_price"]]
+    highest = panel.price.max(axis=0, where=offered, initial=0)
+    steady = panel.products[panel.price.min(axis=0) == highest]
     if len(steady):
         notes.append(
             f"The price of {listing(steady)} never changes, so its price response "
@@ -165,11 +166,25 @@ def _assemble(
     price = np.where(rows < 0, np.inf, shelf.positive(offers, shelf.price)[rows])
     panel = Panel(price=price, sizes=shelf.sizes(offers, item), **fields)
     panel = panel if shelf.deal else panel.with_tariffs(shelf.tariffs)
-    return replace(panel, notes=(*panel.notes, *_observations(panel)))
+    merged = [note for name in shelf.attributes for note in offers.spellings(name)]
+    return replace(panel, notes=(*panel.notes, *merged, *_observations(panel)))
+
+# %% ../../../nbs/demand/1_data/inside/reading.ipynb #2233a62d
+def _refuse_purchases_only(bought: Ints, listed: Bools, quantity: str) -> None:
+    buying = bought.any(axis=1)
+    passed_over = (listed & (bought == 0))[buying].any(axis=1).sum()
+    incomplete = (~listed[buying]).any(axis=1).sum()
+    if incomplete > 20 * passed_over:
+        raise DataError(
+            f"Column {quantity!r} has few or no zeros on trips with a purchase, so the "
+            "table seems to list purchases only. Add the products that were passed "
+            "over, or use read_purchases. If the rest were really not on offer, name "
+            "an `available` column."
+        )
 
 # %% ../../../nbs/demand/1_data/inside/reading.ipynb #c5468298
 def read(
-    source: Source,
+    source: Source | Table,
     *,
     household: str = "household",
     trip: str = "trip",
@@ -184,13 +199,14 @@ def read(
     deal: str | None = None,
     tariffs: Mapping[Any, Rule] | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
 ) -> Panel:
     """Read a table with one row for each product on offer on each trip.
 
-    - `source`: a CSV, TSV or xlsx file, or a DataFrame. Rows with quantity 0 are
+    - `source`: a file or a DataFrame. Rows with quantity 0 are
       needed; a product with no row on a trip counts as unavailable.
-    - `household`, `trip`, `product`, `quantity`, `price`: column names. Trips are put
-      in the order of their ids, so use numbers or year-month-day dates.
+    - `household`, `trip`, `product`, `quantity`, `price`: column names. A trip's id
+      may be a number or a date.
     - `size`: the column of pack sizes, for a storage constraint.
     - `attributes`: columns that describe products and replace their constants, as in
       volumetric conjoint. Numbers are linear unless listed in `categorical`.
@@ -199,11 +215,14 @@ def read(
     - `tariffs`: a rule for each product with non-linear prices, such as
       `{"A6": {"buy": 3, "pay": 2}}`. If offers come and go, let the column `deal` name
       each row's offer (blank for none), and key `tariffs` by those names.
+    - `sheet`, `encoding`: a workbook's sheet, or a text file's encoding if not UTF-8.
     """
     lists = as_list(attributes), as_list(categorical), as_list(promotions)
     shelf = _Shelf(price, size, *lists, available, deal, tariffs or {})
     columns = shelf.columns(household, trip, product, quantity)
-    table = read_table(source, columns, who=("household", household), sheet=sheet)
+    table = read_table(
+        source, columns, who=("household", household), sheet=sheet, encoding=encoding
+    )
     row_trip, trips = _trips(table, household, trip)
     if available:
         offered = table.flags(available)
@@ -213,20 +232,18 @@ def read(
         )
         table, row_trip = table.take(offered), row_trip[offered]
     item, products = table.labels(product, fold=True)
-    _check_size(len(trips["trips"]), len(products))
+    check_size(len(trips["trips"]), len(products))
     rows = np.full((len(trips["trips"]), len(products)), -1)
     place = np.arange(len(table))
     rows[row_trip[::-1], item[::-1]] = place[::-1]  # the first row wins
     problem = f"It is listed twice on one trip: check {trip!r}, or sum the rows."
     table.require(rows[row_trip, item] == place, product, problem)
     units = _units(table, quantity)
-    if units.all() and (rows < 0).any() and not available:
-        raise DataError(
-            f"Column {quantity!r} has no zeros, so the table seems to list purchases "
-            "only. Add the products that were passed over, or use read_purchases."
-        )
     bought = np.where(rows < 0, 0, units[rows])
-    fields = {"products": products, "quantity": bought, "notes": tuple(table.notes)}
+    if not available:
+        _refuse_purchases_only(bought, rows >= 0, quantity)
+    notes = (*table.notes, *table.spellings(product))
+    fields = {"products": products, "quantity": bought, "notes": notes}
     return _assemble(shelf, table, item, rows, **trips, **fields)
 
 # %% ../../../nbs/demand/1_data/inside/reading.ipynb #6f8ecf02
@@ -247,8 +264,7 @@ def _keys(lines: Table, prices: Table, columns: Sequence[str]) -> tuple[Ints, In
 def _among(table: Table, column: str, labels: Sequence[Any]) -> Ints:
     """Each row's position among `labels`, or -1."""
     codes, seen = table.labels(column, blank=True)
-    place = {str(label).casefold(): j for j, label in enumerate(labels)}
-    return np.array([*(place.get(str(s).casefold(), -1) for s in seen), -1])[codes]
+    return np.append(look_up(seen, labels), -1)[codes]
 
 
 def _price_rows(
@@ -295,6 +311,7 @@ def read_purchases(
     available: str | None = None,
     deal: str | None = None,
     tariffs: Mapping[Any, Rule] | None = None,
+    encoding: str | None = None,
 ) -> Panel:
     """Build a panel from till lines and a price list, adding the zeros.
 
@@ -304,6 +321,7 @@ def read_purchases(
       `read`. A missing price is an error.
     - `on`: the columns that say which prices a trip saw, such as `["store", "week"]`.
     - `products`: the category. If given, lines for other products only mark trips.
+    - `encoding`: that of both files, if it is not UTF-8.
     """
     on, lists = (
         as_list(on),
@@ -311,12 +329,16 @@ def read_purchases(
     )
     shelf = _Shelf(price, size, *lists, available, deal, tariffs or {})
     columns = list(dict.fromkeys([household, trip, product, quantity, *on]))
-    lines = read_table(purchases, columns, who=("household", household))
+    lines = read_table(
+        purchases, columns, who=("household", household), encoding=encoding
+    )
     offers = _category(
-        read_table(prices, shelf.columns(product, *on)), product, products
+        read_table(prices, shelf.columns(product, *on), encoding=encoding),
+        product,
+        products,
     )
     row_trip, trips = _trips(lines, household, trip)
-    _check_size(len(trips["trips"]), len(offers.labels(product, fold=True)[1]))
+    check_size(len(trips["trips"]), len(offers.labels(product, fold=True)[1]))
     rows = _price_rows(lines, row_trip, offers, product, on)
     bought, notes = _baskets(
         lines, row_trip, offers, product, quantity, products is None
@@ -372,7 +394,7 @@ def _baskets(
     np.add.at(bought, cells, _units(category, quantity))
     problem = f"This trip's lines add up to more than the limit, {MAX_UNITS} units."
     category.require(bought[cells] <= MAX_UNITS, quantity, problem)
-    notes = [*lines.notes, *offers.notes]
+    notes = [*lines.notes, *offers.notes, *category.spellings(product)]
     if others := int(np.sum(~inside)):
         notes.append(f"Lines outside the category, which only mark trips: {others:,}.")
     if bought.any(axis=1).all():

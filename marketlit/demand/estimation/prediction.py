@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,7 +14,7 @@ import pandas as pd
 
 from ...core.display import interval
 from ...core.errors import DataError
-from ...core.holdout import mean_and_error
+from ...core.holdout import mean_and_error, recognised
 from ...core.jit import Floats
 from ...core.parallel import Seed, parallel_map, resolve_seed
 from ..data.panel import Panel
@@ -38,7 +39,8 @@ class Predictor(Protocol):
 _OFFERS_AT_ONCE = 4_000
 
 
-def _pieces(fit: Predictor, data: Panel) -> list[tuple[int, Panel]]:
+def _as_seen(fit: Predictor, data: Panel, same_people: bool | None) -> Panel:
+    """`data`, with its households under the ids by which the fit should know them."""
     if not isinstance(data, Panel):
         raise DataError("Predictions need a Panel, such as the second half of a split.")
     if data.attributes != fit.panel.attributes:
@@ -46,19 +48,25 @@ def _pieces(fit: Predictor, data: Panel) -> list[tuple[int, Panel]]:
             "The attributes' levels or ranges differ from those of the fitted data. "
             "Read all trips together, then split."
         )
+    ids = recognised(
+        fit.panel.marks, data.marks, data.households, "household", same_people
+    )
+    return replace(data, households=ids)
+
+
+def _pieces(data: Panel) -> list[tuple[int, Panel]]:
     piece = (data.trip_start[:-1] * len(data.products) // _OFFERS_AT_ONCE)[data.owner]
     return [(int(number), data.take(piece == number)) for number in np.unique(piece)]
 
 
 def _by_piece(
     job: Callable[[Panel, np.random.Generator], Any],
-    fit: Predictor,
     data: Panel,
     seed: Seed,
     progress: bool,
 ) -> list[Any]:
     """`job(piece, rng)` for a few households at a time, side by side."""
-    pieces, seed = _pieces(fit, data), resolve_seed(seed)
+    pieces, seed = _pieces(data), resolve_seed(seed)
     return parallel_map(
         lambda piece: job(piece[1], np.random.default_rng([seed, piece[0]])),
         pieces,
@@ -89,7 +97,11 @@ def _ranked_score(simulated: Floats, observed: Floats) -> Floats:
 
 
 def trip_scores(
-    fit: Predictor, data: Panel, seed: Seed = 0, progress: bool = False
+    fit: Predictor,
+    data: Panel,
+    seed: Seed = 0,
+    progress: bool = False,
+    same_people: bool | None = None,
 ) -> pd.DataFrame:
     """Each trip's `log_loss` and `rps`, and whether the fit found it `impossible`."""
 
@@ -110,7 +122,8 @@ def trip_scores(
             }
         )
 
-    return pd.concat(_by_piece(score, fit, data, seed, progress), ignore_index=True)
+    data = _as_seen(fit, data, same_people)
+    return pd.concat(_by_piece(score, data, seed, progress), ignore_index=True)
 
 # %% ../../../nbs/demand/6_estimation/3_prediction.ipynb #ac864d63
 def _against_best(losses: pd.DataFrame, test: Panel, name: str) -> pd.DataFrame:
@@ -129,6 +142,7 @@ def compare(
     fits: Mapping[str, Predictor] | Sequence[Predictor],
     test: Panel,
     *,
+    same_people: bool | None = None,
     seed: Seed = 0,
     progress: bool = True,
 ) -> pd.DataFrame:
@@ -140,6 +154,8 @@ def compare(
     - `..._se`: the standard error of the column of that name, with households as the
       units. A gap under twice its own error may be luck.
     - `impossible`: trips given under one chance in a billion, and charged as that.
+
+    `same_people` is as in a fit's `predict`.
     """
     if not isinstance(fits, Mapping | Sequence) or len(fits) == 0:
         raise DataError("fits must be a list of fits, or a dict of them by name.")
@@ -147,7 +163,11 @@ def compare(
         fits = {f"{n}. {fit.model.kind}": fit for n, fit in enumerate(fits, start=1)}
     seed = resolve_seed(seed)
     scores = pd.concat(
-        {k: trip_scores(fit, test, seed, progress) for k, fit in fits.items()}, axis=1
+        {
+            k: trip_scores(fit, test, seed, progress, same_people)
+            for k, fit in fits.items()
+        },
+        axis=1,
     )
     by_score = scores.swaplevel(axis=1)
     table = pd.concat(
@@ -157,7 +177,9 @@ def compare(
     return table.rename_axis("model").sort_values(["log_loss", "rps"])
 
 # %% ../../../nbs/demand/6_estimation/3_prediction.ipynb #bf828a9f
-def forecast(fit: Predictor, data: Panel, seed: Seed, progress: bool) -> pd.DataFrame:
+def forecast(
+    fit: Predictor, data: Panel, seed: Seed, progress: bool, same_people: bool | None
+) -> pd.DataFrame:
     """`data` as a long table, with each offer's `expected` units and `probability`."""
 
     def averages(piece: Panel, rng: np.random.Generator) -> Floats:
@@ -165,10 +187,13 @@ def forecast(fit: Predictor, data: Panel, seed: Seed, progress: bool) -> pd.Data
         baskets = _baskets(fit.model, people, piece, rng)[:, np.isfinite(piece.price)]
         return np.array([baskets.mean(axis=0), (baskets > 0).mean(axis=0)])
 
-    expected, probability = np.hstack(_by_piece(averages, fit, data, seed, progress))
-    table = data.to_frame().assign(expected=expected, probability=probability)
-    known = table["household"].astype(str).isin(fit.panel.households.astype(str))
-    return table.assign(known=known)
+    seen = _as_seen(fit, data, same_people)
+    expected, probability = np.hstack(_by_piece(averages, seen, seed, progress))
+    known = seen.households.astype(str).isin(fit.panel.households.astype(str))
+    trip, _ = np.nonzero(np.isfinite(data.price))
+    return data.to_frame().assign(
+        expected=expected, probability=probability, known=known[data.owner[trip]]
+    )
 
 # %% ../../../nbs/demand/6_estimation/3_prediction.ipynb #09783421
 LARGEST_SIZE = 15
@@ -204,6 +229,7 @@ def predictive_check(
     data: Panel | None = None,
     *,
     by_size: bool = False,
+    same_people: bool | None = None,
     seed: Seed = 0,
     progress: bool = True,
 ) -> pd.DataFrame:
@@ -211,16 +237,17 @@ def predictive_check(
 
     - `data`: the trips to check; by default, those that were fitted.
     - `by_size`: give instead the percentage of purchases with 1, 2, 3, ... units.
+    - `same_people`: as in a fit's `predict`.
 
     `misfit` marks an observed value outside the simulations' central 95%.
     """
-    data = fit.panel if data is None else data
+    data = _as_seen(fit, fit.panel if data is None else data, same_people)
 
     def replicate(piece: Panel, rng: np.random.Generator) -> Floats:
         people = fit.draws_for(piece.households, 100, rng)
         return _tally(_baskets(fit.model, people, piece, rng))
 
-    tally = np.sum(_by_piece(replicate, fit, data, seed, progress), axis=0)
+    tally = np.sum(_by_piece(replicate, data, seed, progress), axis=0)
     observed = _facts(_tally(np.rint(data.quantity[None])), by_size).iloc[0]
     mean, lower, upper = interval(_facts(tally, by_size).to_numpy())
     table = pd.DataFrame(

@@ -202,24 +202,39 @@ class DemandFit(Bayesian):
         return pd.DataFrame(means, ids, self.model.parameters)
 
     def predict(
-        self, data: Panel, *, seed: Seed = 0, progress: bool = True
+        self,
+        data: Panel,
+        *,
+        same_people: bool | None = None,
+        seed: Seed = 0,
+        progress: bool = True,
     ) -> pd.DataFrame:
         """`data` as a long table, with each offer's `expected` units and the
         `probability` that any is bought, from 50 to 500 simulated baskets a trip.
 
-        `known` marks households whose id is in the fit. Their own draws are used, and
+        `known` marks households that are in the fit. Their own draws are used, and
         the population's for everyone else.
+
+        - `same_people`: whether ids that are in the fit mean the same people. It is
+          needed only for data that were not split from the fit's.
         """
-        return forecast(self, data, seed, progress)
+        return forecast(self, data, seed, progress, same_people)
 
     def score(
-        self, data: Panel, /, *, seed: Seed = 0, progress: bool = True
+        self,
+        data: Panel,
+        /,
+        *,
+        same_people: bool | None = None,
+        seed: Seed = 0,
+        progress: bool = True,
     ) -> pd.Series:
         """`log_loss` and `rps` per trip, and the count of `impossible` trips.
 
         `compare` explains each. The continuous model has no log loss.
+        The options are those of `predict`.
         """
-        scores = trip_scores(self, data, seed, progress)
+        scores = trip_scores(self, data, seed, progress, same_people)
         return scores.agg({"log_loss": "mean", "rps": "mean", "impossible": "sum"})
 
     @cached_property

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.display import interval
+from ...core.display import interval, money
 from ...core.errors import DataError, one_of
 from ...core.jit import Bools, Floats
 from ...core.parallel import Seed
@@ -158,15 +158,17 @@ class BestPrice:
     curve: pd.DataFrame
 
     def __repr__(self) -> str:
-        gain, (low, high) = [f"{value:z,.2f}" for value in self.gain], self.observed
+        gain = [money(value) for value in self.gain]
+        low, high = self.observed
         lines = [
-            f"Best price of {self.product}: {self.price:,.2f} "
-            f"(95% interval {self.lower:,.2f} to {self.upper:,.2f}).",
+            f"Best price of {self.product}: {money(self.price)} "
+            f"(95% interval {money(self.lower)} to {money(self.upper)}).",
             f"It adds {gain[0]} ({gain[1]} to {gain[2]}) to profit per 100 trips.",
         ]
         if self.extrapolated:
             lines.append(
-                f"This is outside the prices in the data, {low:,.2f} to {high:,.2f}, "
+                "This is outside the prices in the data, "
+                f"{money(low)} to {money(high)}, "
                 "so it rests on the model's form alone. Test it first."
             )
         if self.at_limit:

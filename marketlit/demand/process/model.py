@@ -26,7 +26,7 @@ __all__ = ['KINDS', 'SEQUENTIAL', 'LINEAR', 'CONTINUOUS', 'POISSON', 'MAX_PARAME
 # %% ../../../nbs/demand/2_process/2_model.ipynb #df313264
 KINDS = ("sequential", "linear", "continuous", "poisson")
 SEQUENTIAL, LINEAR, CONTINUOUS, POISSON = range(4)
-MAX_PARAMETERS = 100
+MAX_PARAMETERS = 220  # room for the most products and features, and every option
 
 
 class Layout(NamedTuple):

@@ -17,9 +17,10 @@ from ...core.errors import DataError, listing, whole_number
 from ...core.jit import Floats
 from ...core.parallel import Seed
 from ..data.panel import Panel
+from ..data.reading import MAX_PRODUCTS
 from ..data.tariffs import Rule
 from .baskets import draw_errors, shop
-from .model import MAX_PARAMETERS, Model, specify
+from .model import Model, specify
 
 # %% auto #0
 __all__ = ['MAX_SIMULATED_OFFERS', 'Truth', 'simulate', 'one_household']
@@ -102,7 +103,7 @@ def _shelves(
     households = whole_number("households", households, 1, MAX_SIMULATED_OFFERS)
     trips = whole_number("trips", trips, 1, MAX_SIMULATED_OFFERS)
     if np.ndim(products) == 0:
-        count = whole_number("products", products, 1, MAX_PARAMETERS)
+        count = whole_number("products", products, 1, MAX_PRODUCTS)
         products = [chr(65 + j) if count <= 26 else j + 1 for j in range(count)]
     shape = (households * trips, len(products))
     if not 0 < shape[0] * shape[1] <= MAX_SIMULATED_OFFERS:

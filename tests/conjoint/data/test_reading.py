@@ -248,10 +248,11 @@ def test_someone_who_always_picks_one_brand_is_predicted_from_their_own_weights(
     loyal = conjoint.answer(study, truth.weights, seed=1).take(study.owner == 0)
     stranger = read(loyal.to_frame().assign(respondent="new"))
     assert (
-        truth.predict(loyal)["known"].all()
+        truth.predict(loyal, same_people=True)["known"].all()
         and not truth.predict(stranger)["known"].any()
     )
-    assert truth.score(loyal)["log_loss"] < truth.score(stranger)["log_loss"] / 2
+    own = truth.score(loyal, same_people=True)
+    assert own["log_loss"] < truth.score(stranger)["log_loss"] / 2
 
 
 FRAME = survey()

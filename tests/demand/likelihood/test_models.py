@@ -11,6 +11,7 @@ from joblib import parallel_config
 from numpy.testing import assert_allclose, assert_array_equal
 
 from marketlit import demand
+from marketlit.demand.data.reading import MAX_PRODUCTS
 from marketlit.demand.likelihood.probability import log_probability
 from marketlit.demand.process.model import specify
 from marketlit.demand.process.simulation import one_household
@@ -82,6 +83,12 @@ def test_awkward_panels_are_sampled(fit, panel):
     people = result.run.chains[0].people()[None]
     assert np.isfinite(log_probability(result.model, people, panel, points=0)).all()
     assert result.run.acceptance["households"] > 0.1
+
+
+def test_the_most_products_that_can_be_read_can_be_fitted():
+    panel, _ = demand.simulate(households=4, trips=3, products=MAX_PRODUCTS, seed=1)
+    fit = demand.fit_sequential(panel, incidence=True, draws=10, chains=1, seed=1)
+    assert np.isfinite(fit.people).all()
 
 
 def test_sequential_predicts_pizza_better_than_poisson(outside):
