@@ -209,7 +209,7 @@ def save(fit: Any, path: str | os.PathLike[str], *, overwrite: bool = False) -> 
     with writing(path, overwrite=overwrite or _format_of(path) is not None) as scratch:
         content: Any = io.BytesIO()
         file.to_netcdf(content, engine="h5netcdf", encoding=packed)
-        scratch.write_bytes(content.getbuffer())
+        scratch.write_bytes(content.getvalue())
 
 # %% ../nbs/app/storage.ipynb #ad2f575a
 def _rebuild(path: Path) -> Any:

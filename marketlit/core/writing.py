@@ -11,6 +11,7 @@ import os
 import re
 import secrets
 import tempfile
+import traceback
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -119,7 +120,9 @@ def _zipped(tables: Mapping[str, pd.DataFrame], folder: str) -> io.BytesIO:
             _write_sheet(book, name, table)
         book.close()
     except FileCreateError as error:
-        raise error.args[0] from None  # the OSError behind it
+        (cause,) = error.args  # an OSError
+        traceback.clear_frames(cause.__traceback__)  # closes the half-made archive
+        raise cause from None
     finally:
         for sheet in book.worksheets():
             with suppress(OSError):
@@ -137,7 +140,7 @@ def write_workbook(
         writing(path, overwrite=overwrite) as scratch,
         tempfile.TemporaryDirectory() as folder,
     ):
-        scratch.write_bytes(_zipped(tables, folder).getbuffer())
+        scratch.write_bytes(_zipped(tables, folder).getvalue())
 
 
 def write_table(
