@@ -204,9 +204,9 @@ def read(
     """Read a table with one row for each product on offer on each trip.
 
     - `source`: a file or a DataFrame. Rows with quantity 0 are
-      needed; a product with no row on a trip counts as unavailable.
-    - `household`, `trip`, `product`, `quantity`, `price`: column names. A trip's id
-      may be a number or a date.
+      needed; a product with no row on a trip counts as unavailable. A trip's id may
+      be a number or a date.
+    - `household`, `trip`, `product`, `quantity`, `price`: column names.
     - `size`: the column of pack sizes, for a storage constraint.
     - `attributes`: columns that describe products and replace their constants, as in
       volumetric conjoint. Numbers are linear unless listed in `categorical`.
@@ -215,7 +215,8 @@ def read(
     - `tariffs`: a rule for each product with non-linear prices, such as
       `{"A6": {"buy": 3, "pay": 2}}`. If offers come and go, let the column `deal` name
       each row's offer (blank for none), and key `tariffs` by those names.
-    - `sheet`, `encoding`: a workbook's sheet, or a text file's encoding if not UTF-8.
+    - `sheet`: a workbook's sheet; the first visible one by default.
+    - `encoding`: a text file's, such as cp1250, if it is not UTF-8.
     """
     lists = as_list(attributes), as_list(categorical), as_list(promotions)
     shelf = _Shelf(price, size, *lists, available, deal, tariffs or {})

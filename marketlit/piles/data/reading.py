@@ -147,7 +147,8 @@ def read(
     - `label`: the column of pile names, if `pile` holds ids.
     - `where`: rows to keep, such as `"variant=B"`, or a list of such conditions.
     - `missing`: whether a card with no row was `"unseen"` or left `"unsorted"`.
-    - `sheet`, `encoding`: a workbook's sheet, or a text file's encoding if not UTF-8.
+    - `sheet`: a workbook's sheet; the first visible one by default.
+    - `encoding`: a text file's, such as cp1250, if it is not UTF-8.
     """
     if len({participant, item, pile}) < 3:
         raise DataError("participant, item and pile must be three different columns.")
@@ -219,7 +220,8 @@ def read_matrix(
     - `ignore`: columns or rows that are no part of the sort, such as a total.
     - `keep`: cards or people that are refused for looking like such a column or row.
     - `missing`: whether a blank cell is a card `"unseen"` or left `"unsorted"`.
-    - `sheet`, `encoding`: a workbook's sheet, or a text file's encoding if not UTF-8.
+    - `sheet`: a workbook's sheet; the first visible one by default.
+    - `encoding`: a text file's, such as cp1250, if it is not UTF-8.
     """
     by_item = one_of("rows", rows, ["items", "participants"]) == "items"
     if isinstance(source, pd.DataFrame) and source.index.dtype.kind not in "iu":
