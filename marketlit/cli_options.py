@@ -92,7 +92,6 @@ def _help(function: Callable[..., Any], name: str) -> str:
 _COMMON = {
     "categorical": "columns of numbers that are levels, not amounts.",
     "chains": "how many chains to run.",
-    "encoding": "a text file's encoding, such as cp1250, if it is not UTF-8.",
     "linear": "attributes that are amounts, not levels.",
     "progress": "show a progress bar.",
     "responses": "the file of answers; FILE is then the design.",

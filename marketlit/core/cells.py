@@ -21,7 +21,7 @@ from .errors import DataError, listing, nearest
 from .jit import Bools, Floats, Ints
 
 # %% auto #0
-__all__ = ['clean', 'folded', 'spelling', 'look_up', 'matches', 'wide_column', 'Table']
+__all__ = ['clean', 'folded', 'spelling', 'look_up', 'matches', 'wide_column', 'wide_columns', 'Table']
 
 # %% ../../nbs/core/inside/cells.ipynb #ada00576
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]|^'(?=[-+=@])")
@@ -61,6 +61,11 @@ def _factorized(column: pd.Series) -> tuple[Ints, list[Any]]:
 
 def _is_number(cell: Any) -> bool:
     return isinstance(cell, Real) and not isinstance(cell, bool)
+
+
+def _as_numbers(texts: pd.Series, numbers: Mapping[str, float]) -> pd.Series:
+    """The texts, with each value label replaced by its number."""
+    return pd.Series([clean(numbers.get(text, text)) for text in texts], dtype=object)
 
 
 def _holds(column: pd.Series, wanted: list[str]) -> Bools:
@@ -157,6 +162,24 @@ def wide_column(header: Iterable[Any], stem: str, part: Any) -> Any:
     if len(found) > 1:
         raise DataError(f"{listing(found)} could each be {stem!r} of {part!r}.")
     return found[0] if found else None
+
+
+def wide_columns(
+    header: Sequence[Any],
+    stem: str,
+    parts: Sequence[Any],
+    may_lack: bool = False,
+    remedy: str = "",
+) -> list[Any]:
+    """Each part's column. With `may_lack`, some but not all may be None."""
+    names = [wide_column(header, stem, part) for part in parts]
+    if None in names and not (may_lack and any(names)):
+        part = parts[names.index(None)]
+        hint = nearest(f"{stem}_{part}", header)
+        raise DataError(
+            f"No column gives {stem!r} for {part!r}. {hint} {remedy}".strip()
+        )
+    return names
 
 
 def _position(name: Hashable, header: pd.Index) -> int:
@@ -256,7 +279,7 @@ class Table:
         known = look_up(texts, labels) >= 0
         plain = texts.where(known | ~texts.isin(_NO_VALUE), "")
         if (numbers := self.codes.get(folded(column))) and not known.any():
-            plain = plain.map(lambda text: clean(numbers.get(text, text)))
+            plain = _as_numbers(plain, numbers)
         if plain.equals(texts):
             return self
         cells = self.cells.copy(deep=False)
@@ -267,6 +290,11 @@ class Table:
         """Raise a `DataError` for the first row that is not `ok`."""
         if not np.all(ok):
             self._refuse(np.flatnonzero(~np.asarray(ok)), column, problem)
+
+    def require_once(self, columns: Sequence[Hashable], problem: str) -> None:
+        """Refuse a row that repeats an earlier one in `columns`, naming the last."""
+        codes = pd.MultiIndex.from_arrays([self.labels(c)[0] for c in columns])
+        self.require(~codes.duplicated(), columns[-1], problem)
 
     def text(self, column: Hashable) -> NDArray[np.object_]:
         """Each cell's text; '' if it is blank."""
@@ -340,10 +368,9 @@ class Table:
     def flags(self, column: Hashable) -> Bools:
         """Each cell as true or false, from 0/1, true/false or yes/no."""
         codes, texts = _distinct(self._column(column))
-        if set((numbers := self.codes.get(folded(column), {})).values()) <= {0, 1}:
-            texts = texts.map(lambda text: clean(numbers.get(text, text))).astype(
-                object
-            )
+        numbers = self.codes.get(folded(column))
+        if numbers and set(numbers.values()) <= {0, 1}:
+            texts = _as_numbers(texts, numbers)
         words = texts.str.casefold().str.replace(r"[.,]0+$", "", regex=True)
         values = words.map(_FLAGS).to_numpy(float)[codes]
         self.require(~np.isnan(values), column, "Use 0/1, true/false or yes/no.")

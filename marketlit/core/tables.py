@@ -71,10 +71,8 @@ def read_text(source: str | os.PathLike[str], encoding: str | None = None) -> st
     decoded = UnicodeDammit(content, user_encodings=allowed)
     if marked := decoded.detector.sniffed_encoding:
         allowed = [_codec(marked)]
-    text, used = (
-        decoded.unicode_markup or "",
-        _codec(decoded.original_encoding or "ascii"),
-    )
+    text = decoded.unicode_markup or ""
+    used = _codec(decoded.original_encoding or "ascii")
     if decoded.contains_replacement_characters or used not in allowed or "\0" in text:
         raise DataError(
             f"{path.name} is not a text file in {' or '.join(allowed)}. "

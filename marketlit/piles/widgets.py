@@ -10,7 +10,7 @@ from typing import Any
 
 from ..core.display import live
 from .results.fitting import PilesFit
-from .results.scanning import Scan, scan
+from .results.scanning import Scan, options_of, scan
 
 # %% auto #0
 __all__ = ['piles_at', 'explore']
@@ -28,12 +28,7 @@ def explore(result: Scan | PilesFit) -> Any:
     from ipywidgets import SelectionSlider
 
     if isinstance(result, PilesFit):
-        result = scan(
-            result.sorts,
-            one_to_one=result.one_to_one,
-            allow_empty=result.allow_empty,
-            seed=result.seed,
-        )
+        result = scan(result.sorts, **options_of(result))
     slider = SelectionSlider(
         options=result.table.index.tolist(), value=result.suggested_k
     )

@@ -90,7 +90,7 @@ def _filled(
     table: Table, name: str, rows: Bools, listed: bool, optional: bool
 ) -> Bools:
     """Those of `rows` that have a value. Only an optional attribute may lack one."""
-    shown = table if rows.all() else table.take(rows)
+    shown = table.take(rows)
     empty = shown.blank(name)
     absent = shown.absent(name)
     if not listed and (absent != empty).any() and shown.is_numeric(name):
@@ -128,7 +128,7 @@ def attributes_in(
             rows = _filled(table, name, rows, listed, name in optional)
         if not rows.any():
             raise DataError(f"No product shows {name!r}. Leave it out.")
-        shown = table if rows.all() else table.take(rows)
+        shown = table.take(rows)
         if columns[name] != [name]:
             attribute, values[name][rows] = _grouped(shown, name, columns[name])
         else:

@@ -96,11 +96,11 @@ def _positions(attribute: Attribute, table: Table, extrapolate: bool) -> Floats:
         return _amounts(attribute, table, extrapolate)
     names = [str(level) for level in attribute.levels]
     codes, texts = pd.factorize(table.text(attribute.name))
-    table.labels(attribute.name)  # refuses a failed formula
     found = look_up(texts, names)
     positions: Floats = np.where(found < 0, np.nan, found)[codes]
     if (unseen := np.isnan(positions)).any():
         rest = table.take(unseen)
+        rest.labels(attribute.name)  # refuses a failed formula
         if attribute.amounts is None or not rest.is_numeric(attribute.name):
             label = texts[codes[unseen][0]]
             raise DataError(
@@ -144,8 +144,7 @@ def _profiles(
                 "Give every product a level of each attribute that applies to it."
             )
         if (rows := rows & given).any():
-            shown = table if rows.all() else table.take(rows)
-            values = _positions(attribute, shown, extrapolate)
+            values = _positions(attribute, table.take(rows), extrapolate)
             profiles[rows, coding.names.index(name)] = values
     return profiles
 
@@ -246,6 +245,11 @@ class Coding:
     def encode(self, products: pd.DataFrame, *, extrapolate: bool = False) -> Floats:
         """Products by label, one a row, as (n, K) rows of the design."""
         return self.expand(self.profiles(products, extrapolate=extrapolate))
+
+    def check_none(self, offered: bool) -> None:
+        """Refuse further tasks that offer none, if this coding has no place for it."""
+        if offered and not self.has_none:
+            raise DataError("These tasks offer none, but the fitted study never did.")
 
     def ranges(self, weights: Floats) -> Floats:
         """(..., K) weights as (..., A): each attribute's best less its worst level."""

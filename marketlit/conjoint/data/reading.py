@@ -221,10 +221,8 @@ def read(
     rowless = not (none is None or none is False or is_none.any())
     if dual and (rowless or is_none.any()):
         raise DataError("A dual response is the none option: pass `dual` or `none`.")
-    products, has_none = (
-        tasks.table.take(~is_none),
-        bool(dual or rowless or is_none.any()),
-    )
+    products = tasks.table.take(~is_none)
+    has_none = bool(dual or rowless or is_none.any())
     people = {name: _covariate(tasks, name, name in categorical) for name in facts}
     if like is None:
         found, values = attributes_in(
@@ -233,10 +231,9 @@ def read(
         coding = Coding(found, within, has_none)
         notes += label_notes(products, found)
     else:
-        coding, values = (
-            _coding_of(like, has_none),
-            coded_like(like.coding, products, columns),
-        )
+        coding = like.coding
+        coding.check_none(has_none)
+        values = coded_like(coding, products, columns)
         people |= _covariates_like(like, tasks)
     notes += [note for name in facts for note in tasks.table.spellings(name)]
     study = replace(
@@ -312,12 +309,6 @@ def _attributes_of(like: Study) -> tuple[str, ...]:
     return like.coding.names
 
 
-def _coding_of(like: Study, has_none: bool) -> Coding:
-    if has_none and not like.coding.has_none:
-        raise DataError("These tasks offer none, but the fitted study never did.")
-    return like.coding
-
-
 def _covariates_like(like: Study, tasks: Tasks) -> dict[str, Any]:
     return {
         name: _covariate(tasks, name, values.dtype.kind != "f")
@@ -356,8 +347,8 @@ def read_unanswered(
     is_none = none_rows(tasks, none, alternative, described)
     rowless = none is True and not is_none.any()
     values = coded_like(like.coding, tasks.table.take(~is_none), columns)
-    coding = _coding_of(like, bool(rowless or is_none.any()))
-    study = _assemble(tasks, coding, values, is_none, np.zeros_like(tasks.sizes))
+    like.coding.check_none(bool(rowless or is_none.any()))
+    study = _assemble(tasks, like.coding, values, is_none, np.zeros_like(tasks.sizes))
     if people := _covariates_like(like, tasks):
         study = replace(study, covariates=pd.DataFrame(people, tasks.respondents))
     return _with_none_rows(study) if rowless else study

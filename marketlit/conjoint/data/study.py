@@ -256,8 +256,7 @@ def _labelled(study: Study) -> pd.DataFrame:
 
 
 def _recode(study: Study, coding: Coding) -> Study:
-    if study.is_none.any() and not coding.has_none:
-        raise DataError("These tasks offer none, but the fitted study never did.")
+    coding.check_none(bool(study.is_none.any()))
     products = _labelled(study)[~study.is_none]
     profiles = np.full((len(study.is_none), len(coding.attributes)), np.nan)
     profiles[~study.is_none] = coding.profiles(products, extrapolate=True)

@@ -53,8 +53,7 @@ def positions(
 
 def one_row_each(people: Table, respondent: str) -> None:
     """Refuse a table in which a respondent has two rows."""
-    repeated = pd.Index(people.labels(respondent)[0]).duplicated()
-    people.require(~repeated, respondent, "An earlier row has this id. Keep one.")
+    people.require_once([respondent], "An earlier row has this id. Keep one.")
 
 # %% ../../../nbs/conjoint/8_layouts/inside/common.ipynb #41f72534
 _TASK, _CHOSEN = "task number", "chosen flag"

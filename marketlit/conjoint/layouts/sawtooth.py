@@ -310,9 +310,9 @@ def read_sawtooth(
     seen = np.where(picks != 0, np.hstack([seen, _fixed(plan, people, fixed)]), 0)
     sizes = plan.sizes[seen]
     second = _dual_columns(people, dual, [*choices, *fixed])
-    may_decline = none is True or (none is None and not second)
-    if none is None and not (picks > sizes.max()).any():
-        may_decline = False  # past the end only of short tasks: the design lost a row
+    # Answers past the end only of short tasks mean that the design lost a row.
+    seems_offered = not second and (picks > sizes.max()).any()
+    may_decline = none is True or (none is None and seems_offered)
     _check_picks(people, [*choices, *fixed], picks, sizes + may_decline)
 
     shown = owners(start := offsets(sizes.ravel()))

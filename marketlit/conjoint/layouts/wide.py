@@ -17,30 +17,13 @@ from marketlit.conjoint.layouts.common import (
     finish,
     positions,
 )
-from ...core.cells import wide_column
+from ...core.cells import wide_column, wide_columns
 from ...core.errors import DataError, as_list, nearest
 from ...core.jit import Ints
 from ...core.tables import Source, Table, read_table
 
 # %% auto #0
 __all__ = ['read_wide']
-
-# %% ../../../nbs/conjoint/8_layouts/inside/wide.ipynb #a65008d2
-def _columns_of(
-    table: Table, stem: str, alternatives: list[Label], may_lack: Sequence[Label]
-) -> Any:
-    """An attribute's column for each alternative, or None."""
-    names = [
-        wide_column(table.columns, stem, alternative) for alternative in alternatives
-    ]
-    for name, alternative in zip(names, alternatives, strict=True):
-        if name is None and (alternative not in may_lack or not any(names)):
-            hint = nearest(f"{stem}.{alternative}", table.columns)
-            raise DataError(
-                f"No column gives {stem!r} for {alternative!r}. {hint} If it does not "
-                "apply there, list it in `optional`."
-            )
-    return names
 
 # %% ../../../nbs/conjoint/8_layouts/inside/wide.ipynb #0be896ae
 def read_wide(
@@ -80,15 +63,16 @@ def read_wide(
     person = table.labels(respondent)[0]
     number = pd.Series(person).groupby(person).cumcount().to_numpy() + 1
     if task is not None:
-        twice = pd.MultiIndex.from_arrays([person, table.labels(task)[0]]).duplicated()
-        table.require(~twice, task, "The respondent has this task twice. Keep one.")
+        problem = "The respondent has this task twice. Keep one."
+        table.require_once([respondent, task], problem)
     answer = positions(table, choice, names, none)
     row, place = np.divmod(np.arange(len(table) * len(names)), len(names))
     grouped = [c for group in (options.get("groups") or {}).values() for c in group]
     stems = [s for s in as_list(attributes) if s not in (options.get("groups") or {})]
     spare = [*as_list(options.get("optional")), *(options.get("conditional") or {})]
+    remedy = "If it does not apply there, list it in `optional`."
     columns = {
-        stem: _columns_of(table, stem, names, names if stem in spare else [])
+        stem: wide_columns(table.columns, stem, names, stem in spare, remedy)
         for stem in [*stems, *grouped]
         if stem != constants
     }

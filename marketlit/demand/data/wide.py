@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.cells import Table, look_up, wide_column
-from ...core.errors import DataError, as_list, listing, nearest
+from ...core.cells import Table, look_up, wide_columns
+from ...core.errors import DataError, as_list, listing
 from ...core.jit import Ints
 from ...core.tables import Source, read_table
 from .panel import Panel
@@ -35,15 +35,6 @@ def _priced(table: Table, price: str) -> list[str]:
             f"`price`, or list the `products`. The file has {listing(table.columns)}."
         )
     return products
-
-
-def _columns_of(table: Table, stem: str, products: list[Any]) -> list[Any]:
-    names = [wide_column(table.columns, stem, product) for product in products]
-    if None in names:
-        product = products[names.index(None)]
-        hint = nearest(f"{stem}_{product}", table.columns)
-        raise DataError(f"No column gives {stem!r} for {product!r}. {hint}")
-    return names
 
 # %% ../../../nbs/demand/1_data/inside/wide.ipynb #2c858187
 def _bought(table: Table, product: str, products: list[Any], none: Any) -> Ints:
@@ -98,9 +89,8 @@ def read_wide(
     table = read_table(source, optional=[trip], who=who, sheet=sheet, encoding=encoding)
     names = as_list(products) or _priced(table, price)
     check_size(len(table), len(names))
-    pairs = [table.labels(column)[0] for column in (household, trip)]
     problem = "The household has this trip twice. Give each product a column of units."
-    table.require(~pd.MultiIndex.from_arrays(pairs).duplicated(), trip, problem)
+    table.require_once([household, trip], problem)
     stems = [
         price,
         size,
@@ -108,7 +98,9 @@ def read_wide(
         *as_list(promotions),
         None if product else quantity,
     ]
-    columns = {stem: _columns_of(table, stem, names) for stem in filter(None, stems)}
+    columns = {
+        stem: wide_columns(table.columns, stem, names) for stem in filter(None, stems)
+    }
     columns |= {column: [column] * len(names) for column in (household, trip)}
     offers = table.stacked(columns, len(names))
     offers.cells[_PRODUCT] = np.tile(np.array(names, dtype=object), len(table))

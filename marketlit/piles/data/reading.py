@@ -234,7 +234,7 @@ def read_matrix(
     table = _without_rows(table, key, [n for n in as_list(ignore) if n not in ignored])
     down = table.labels(key)
     problem = f"This column should name the {rows}, each once. Set names or add one."
-    table.require(~pd.Index(down[0]).duplicated(), key, problem)
+    table.require_once([key], problem)
     others = _other_columns(table, [key, *ignored])
     across = Table(pd.DataFrame({"header": others}, dtype=object)).labels("header")
     pile, called, texts = _matrix_codes(table, others)

@@ -60,15 +60,15 @@ def refuse_strays(
     filled, (alone, made) = grid >= 0, _alone(grid)
     foreign = _foreign(grid, texts, made)
 
-    def mostly(cells: Bools, axis: int, share: float) -> Bools:
-        return np.asarray(cells.sum(axis) > share * filled.sum(axis))
+    def mostly(cells: Bools, axis: int) -> Bools:
+        return np.asarray(cells.sum(axis) > 0.7 * filled.sum(axis))
 
     def fact(names: Any) -> Bools:
         return np.array([bool(_FACTS.fullmatch(folded(name))) for name in names])
 
-    odd_cards = mostly(alone, 1, 0.7) & (fact(cards) | mostly(foreign, 1, 0.7))
-    lazy = mostly(alone, 0, 0.7) | (made == 1)
-    odd_people = fact(people) | (lazy & mostly(foreign, 0, 0.7))
+    odd_cards = mostly(alone, 1) & (fact(cards) | mostly(foreign, 1))
+    lazy = mostly(alone, 0) | (made == 1)
+    odd_people = fact(people) | (lazy & mostly(foreign, 0))
     for noun, names, odd in ("card", cards, odd_cards), ("person", people, odd_people):
         for name in (names[at] for at in np.flatnonzero(odd)):
             if folded(name) not in map(folded, keep):

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['description_length', 'scree_pick', 'scan', 'Scan']
+__all__ = ['description_length', 'scree_pick', 'scan', 'Scan', 'options_of']
 
 # %% ../../../nbs/piles/3_results/2_scanning.ipynb #75a88f61
 @kernel(fast=True, allocates=False)
@@ -227,7 +227,7 @@ class Scan(Fit):
     def fit(self, k: int | None = None, *, progress: bool = True) -> PilesFit:
         """A full fit at `k`; by default at the suggested k, and marked as such."""
         quick = self[self.suggested_k if k is None else k]
-        full = fit(self.sorts, quick.k, **_options(self), progress=progress)
+        full = fit(self.sorts, quick.k, **options_of(self), progress=progress)
         if quick.totals[0] < min(full.totals):
             full = replace(full, piles=quick.piles, totals=full.totals + quick.totals)
         return replace(full, scree=self.table) if k is None else full
@@ -261,8 +261,9 @@ class Scan(Fit):
         return self.sorts.notes
 
     def settings(self) -> dict[str, Any]:
-        return {"k": self.table.index.tolist(), **_options(self)}
+        return {"k": self.table.index.tolist(), **options_of(self)}
 
 
-def _options(result: Scan) -> dict[str, Any]:
+def options_of(result: Scan | PilesFit) -> dict[str, Any]:
+    """The options that a scan and a fit share."""
     return {n: getattr(result, n) for n in ("one_to_one", "allow_empty", "seed")}
