@@ -71,7 +71,8 @@ def number(value: float, typical: float = 0) -> str:
     value, such as a part-worth per rupiah, keeps two digits."""
     size = max(abs(value), typical)
     decimals = 3 if size < 10 else 1 if size < 1000 else 0
-    if 1e-13 < abs(value) < 0.01 and size < 10:  # anything less is rounding error
+    tiny = 0.01 if size < 10 else 5e-4
+    if 1e-13 < abs(value) < tiny and size < 100:  # anything less is rounding error
         if abs(value) < 1e-6:
             return f"{value:.1e}"
         decimals = 1 - math.floor(math.log10(abs(value)))
