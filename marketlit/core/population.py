@@ -14,7 +14,8 @@ from .jit import Floats, kernel
 from .linear import cholesky, solve_lower, solve_upper
 
 # %% auto #0
-__all__ = ['Prior', 'Population', 'new_population', 'draw_population', 'moved_log_prior', 'move_population']
+__all__ = ['Prior', 'Population', 'new_population', 'prior_trace', 'trace_penalty', 'draw_population', 'moved_log_prior',
+           'move_population']
 
 # %% ../../nbs/core/1_population.ipynb #bb73dd7d
 class Prior(NamedTuple):
@@ -27,35 +28,85 @@ class Prior(NamedTuple):
 
 
 class Population(NamedTuple):
-    """One draw of the population. Kernels update its arrays in place."""
+    """One draw of the population. Kernels update its arrays in place.
+
+    `hyperprior` is empty if the prior's scale is fixed. If the scale is learned, it
+    holds the shape and rate of equation (4).
+    """
 
     effects: Floats
     covariance: Floats
     precision: Floats
+    hyperprior: Floats = np.empty(0)
 
 
-def new_population(prior: Prior) -> Population:
+def new_population(prior: Prior, *, learn_scale: bool = False) -> Population:
     """A population to start from: the prior's centre and typical spread."""
     covariance = prior.scale / prior.degrees
-    return Population(prior.centre.copy(), covariance, np.linalg.inv(covariance))
+    precision = np.linalg.inv(covariance)
+    hyperprior = np.array([2.0, 0.5] if learn_scale else [])
+    return Population(prior.centre.copy(), covariance, precision, hyperprior)
+
+# %% ../../nbs/core/1_population.ipynb #3e7f5d7a
+@kernel(fast=True, allocates=False, compact=True)
+def prior_trace(prior: Prior, population: Population) -> float:
+    """The trace t of equation (5)."""
+    count, size = prior.centre.shape
+    trace = 0.0
+    for a in range(size):
+        for b in range(size):
+            entry = prior.scale[a, b]
+            for c in range(count):
+                pull = prior.strength[c] * (
+                    population.effects[c, a] - prior.centre[c, a]
+                )
+                entry += pull * (population.effects[c, b] - prior.centre[c, b])
+            trace += entry * population.precision[a, b]
+    return trace
+
+# %% ../../nbs/core/1_population.ipynb #1e38d37c
+@kernel(allocates=False, internal=True, compact=True)
+def _scale_gamma(
+    prior: Prior, population: Population, trace: float
+) -> tuple[float, float]:
+    """The shape and the rate of equation (5)."""
+    count, size = prior.centre.shape
+    shape = population.hyperprior[0] + size * (prior.degrees + count) / 2
+    return shape, population.hyperprior[1] + trace / 2
+
+
+@kernel(allocates=False, compact=True)
+def trace_penalty(
+    prior: Prior, population: Population, trace: float
+) -> tuple[float, float]:
+    """What the log prior loses to this trace, and the mean scale: 1 if it is fixed."""
+    if len(population.hyperprior) == 0:
+        return trace / 2, 1.0
+    shape, rate = _scale_gamma(prior, population, trace)
+    return shape * math.log(rate), shape / rate
 
 # %% ../../nbs/core/1_population.ipynb #5f739cb0
 @kernel(fast=True, allocates=False, internal=True)
 def _regress(
-    prior: Prior, people: Floats, covariates: Floats, root: Floats, fitted: Floats
+    prior: Prior,
+    scale: float,
+    people: Floats,
+    covariates: Floats,
+    root: Floats,
+    fitted: Floats,
 ) -> None:
     """Write the Cholesky factor of A, and the transpose of Gamma-hat."""
     n_covariates, n_people = covariates.shape
     for c in range(n_covariates):
         for d in range(c + 1):
-            total = prior.strength[c] if c == d else 0.0
+            total = scale * prior.strength[c] if c == d else 0.0
             for i in range(n_people):
                 total += covariates[c, i] * covariates[d, i]
             root[c, d] = total
     cholesky(root, root)
     for k in range(len(people)):
         for c in range(n_covariates):
-            total = prior.strength[c] * prior.centre[c, k]
+            total = scale * prior.strength[c] * prior.centre[c, k]
             for i in range(n_people):
                 total += covariates[c, i] * people[k, i]
             fitted[k, c] = total
@@ -68,15 +119,20 @@ _BLOCK = 256
 
 @kernel(fast=True, internal=True)
 def _scatter(
-    prior: Prior, people: Floats, covariates: Floats, fitted: Floats, out: Floats
+    prior: Prior,
+    scale: float,
+    people: Floats,
+    covariates: Floats,
+    fitted: Floats,
+    out: Floats,
 ) -> None:
     """The lower triangle of equation (2)."""
     size, n_people = people.shape
     for a in range(size):
         for b in range(a + 1):
-            out[a, b] = prior.scale[a, b]
+            out[a, b] = scale * prior.scale[a, b]
             for c in range(len(covariates)):
-                pull = prior.strength[c] * (fitted[a, c] - prior.centre[c, a])
+                pull = scale * prior.strength[c] * (fitted[a, c] - prior.centre[c, a])
                 out[a, b] += pull * (fitted[b, c] - prior.centre[c, b])
     residual = np.empty((size, _BLOCK))
     for first in range(0, n_people, _BLOCK):
@@ -188,12 +244,16 @@ def draw_population(
     alpha: float = 0.0,
 ) -> None:
     """Overwrite `population` with a draw from equation (3), over-relaxed by `alpha`."""
+    scale = 1.0
+    if len(population.hyperprior):
+        shape, rate = _scale_gamma(prior, population, prior_trace(prior, population))
+        scale = rng.standard_gamma(shape) / rate
     (size, n_people), count = people.shape, len(covariates)
     root, fresh = np.empty((count, count)), np.empty((1, count))
     fitted, noise = np.empty((size, count)), np.empty((size, count))
     r, q, t = np.empty((size, size)), np.empty((size, size)), np.empty((size, size))
-    _regress(prior, people, covariates, root, fitted)
-    _scatter(prior, people, covariates, fitted, r)
+    _regress(prior, scale, people, covariates, root, fitted)
+    _scatter(prior, scale, people, covariates, fitted, r)
     cholesky(r, r)
     _recover(population, fitted, r, q, t, noise)
     renew = math.sqrt(1 - alpha * alpha)
@@ -218,7 +278,7 @@ def moved_log_prior(
     shift_gradient: Floats,
     stretch_gradient: Floats,
 ) -> float:
-    """Equation (5). Overwrites the two gradients, shaped (C, K) and (K,)."""
+    """Equation (7). Overwrites the two gradients, shaped (C, K) and (K,)."""
     n_covariates, size = shift.shape
     gap, shrink = np.empty((n_covariates, size)), np.empty((1, size))
     for k in range(size):
@@ -226,7 +286,7 @@ def moved_log_prior(
         for c in range(n_covariates):
             gap[c, k] = population.effects[c, k] + shift[c, k] - prior.centre[c, k]
             shift_gradient[c, k] = 0.0
-    degrees, value = prior.degrees + n_covariates, 0.0
+    total = 0.0
     for a in range(size):
         trace = 0.0
         for b in range(size):
@@ -236,14 +296,21 @@ def moved_log_prior(
                 pull = prior.strength[c] * precision * gap[c, b]
                 shift_gradient[c, a] -= pull
                 trace += pull * gap[c, a]
-        stretch_gradient[a] = trace - degrees
-        value -= degrees * stretch[a] + trace / 2
-    return value
+        stretch_gradient[a] = trace
+        total += trace
+    penalty, scale = trace_penalty(prior, population, total)
+    degrees = prior.degrees + n_covariates
+    for a in range(size):
+        penalty += degrees * stretch[a]
+        stretch_gradient[a] = scale * stretch_gradient[a] - degrees
+        for c in range(n_covariates):
+            shift_gradient[c, a] *= scale
+    return -penalty
 
 
 @kernel(fast=True)
 def move_population(population: Population, shift: Floats, stretch: Floats) -> None:
-    """Apply equation (4) to the population. The caller moves the people."""
+    """Apply equation (6) to the population. The caller moves the people."""
     for a in range(len(stretch)):
         for c in range(len(shift)):
             population.effects[c, a] += shift[c, a]
