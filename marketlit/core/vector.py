@@ -19,7 +19,8 @@ from numba.extending import lower_builtin, register_model, type_callable
 from .jit import Floats, kernel
 
 # %% auto #0
-__all__ = ['LANES', 'Lanes', 'if_less', 'sqrt', 'load', 'store', 'spread', 'total', 'lane_zeros', 'exp', 'log', 'fill_normal']
+__all__ = ['LANES', 'Lanes', 'if_less', 'sqrt', 'floor', 'load', 'store', 'spread', 'total', 'lane_zeros', 'exp', 'log',
+           'fill_normal']
 
 # %% ../../nbs/core/inside/vector.ipynb #89140456
 LANES = 16
@@ -114,7 +115,7 @@ def sqrt(x: Lanes) -> Lanes:
 
 
 @_elementwise(lambda ll, x: _call(ll, "llvm.floor", x))
-def _floor(x: Lanes) -> Lanes:
+def floor(x: Lanes) -> Lanes:
     return np.floor(x)
 
 
@@ -220,7 +221,7 @@ def exp(x: Lanes) -> Lanes:
     """Float32 `e ** x`, with `x` clamped to [-80, 80]: never zero, never infinite."""
     x = if_less(x, -80, -80, x)
     x = if_less(x, 80, x, 80) * _f(1.4426950408889634)
-    n = _floor(x + _f(0.5))
+    n = floor(x + _f(0.5))
     r, c = x - n, _EXP
     series = c[0] + r * (
         c[1] + r * (c[2] + r * (c[3] + r * (c[4] + r * (c[5] + r * c[6]))))
@@ -231,7 +232,7 @@ def exp(x: Lanes) -> Lanes:
 @kernel(fast=True, inline=True)
 def log(x: Lanes) -> Lanes:
     """Float32 natural logarithm, for `x` between 1e-37 and 1e37."""
-    n = _floor(_to_bits(x) * _f(2.0**-23) - _f(126.41421))
+    n = floor(_to_bits(x) * _f(2.0**-23) - _f(126.41421))
     m = x * _from_bits((_f(127) - n) * _f(2**23))
     s = (m - _f(1)) / (m + _f(1))
     q = s * s

@@ -20,7 +20,8 @@ from marketlit.demand.pricing.forecasting import (
     changed,
     tastes,
 )
-from .process.filling import basket_path
+from .process.baskets import further_appeals
+from .process.filling import path_table
 from .process.model import shopper_of
 
 if TYPE_CHECKING:
@@ -56,26 +57,17 @@ class _Replays:
         model, shelf = self.simulator.model, self.simulator.shelf
         theta = self.simulator.people[0, household]
         shopper, taste = shopper_of(model.layout, theta), tastes(model, theta, shelf)
-        appeal = np.exp(taste + shopper.sigma * self.errors[household, trip, :-1])
+        errors, appeal = self.errors[household, trip, :-1].copy(), taste
+        if model.hurdle:
+            features = model.design(shelf)[0]
+            further_appeals(model.layout, theta, features, errors, appeal, 0 * errors)
+        else:
+            appeal = np.exp(taste + shopper.sigma * errors)
         names = [f"#{j}" for j in range(len(appeal))]  # a label could be "gain"
-
-        def named(values: Any) -> dict[str, Any]:
-            return dict(zip(names, values, strict=True))
-
-        return basket_path(
-            named(appeal),
-            named(shelf.price[0]),
-            gamma=shopper.gamma,
-            budget=shopper.budget,
-            money_unit=model.money_unit,
-            tariffs=named(shelf.schedules[shelf.tariff_rows[0], 1:]),
-            sizes=None if model.sizes is None else named(model.sizes / model.size_unit),
-            space=shopper.space / model.size_unit,
-            complements=(names[model.complements[0]], names[model.complements[1]])
-            if model.complements
-            else None,
-            kappa=shopper.kappa,
+        rules = model.rules(shelf)._replace(
+            schedules=shelf.schedules[shelf.tariff_rows[0]]
         )
+        return path_table(rules, shopper, appeal, shelf.price[0], names)
 
 # %% ../../nbs/demand/widgets.ipynb #23961898
 def _draw_step(path: pd.DataFrame, products: pd.Index, step: int) -> Figure:
@@ -92,9 +84,9 @@ def _draw_step(path: pd.DataFrame, products: pd.Index, step: int) -> Figure:
     basket.invert_yaxis()
     gains.plot(path["gain"].iloc[1:], "o", color="0.8")
     gains.plot(path["gain"].iloc[1 : step + 1], "o-", color=COLOURS[1])
-    left = f"Money left: {money(path['money_left'].iloc[step])}"
-    gains.set(title=left, xlabel="Move", ylabel="Utility gained", xlim=(0, len(path)))
-    gains.set_ylim(0, 1.1 * path["gain"].max())
+    spent = f"Spent: {money(path['spent'].iloc[step])}"
+    gains.set(title=spent, xlabel="Move", ylabel="Utility gained", xlim=(0, len(path)))
+    gains.set_ylim(0, 1.1 * path["gain"].max() or 1)
     for axes in (basket, gains):
         axes.locator_params(axis="x", integer=True, nbins=5)
     return figure

@@ -20,45 +20,30 @@ from .results import DemandFit
 from ..likelihood.packing import Packed, pack
 from ..process.model import Model, specify
 from ..sampler.chain import DemandChain
+from ..sampler.priors import Priors, priors_for
 from ..sampler.starting import first_guess, start
 
 # %% auto #0
 __all__ = ['MAX_SWEEPS', 'fit_sequential', 'fit_poisson', 'fit_continuous', 'fit_linear']
 
 # %% ../../../nbs/demand/6_estimation/1_fitting.ipynb #f7f5fd59
-MAX_SWEEPS = 20_000
+MAX_SWEEPS = 50_000
 
 
-def _checked(prior: Prior | None, model: Model) -> Prior:
-    if prior is None:
-        return model.prior()
-    size = len(model.parameters)
-    degrees, scale, centre, strength = (
-        np.array(part, float, order="C") for part in prior
-    )
-    shaped = (scale.shape, centre.size, strength.size) == ((size, size), size, 1)
-    finite = all(np.isfinite(part).all() for part in (degrees, scale, centre, strength))
-    proper = shaped and finite and degrees > size - 1 and strength.min() > 0
-    if not (
-        proper and np.allclose(scale, scale.T) and np.linalg.eigvalsh(scale)[0] > 0
-    ):
-        raise DataError(
-            f"The prior needs more than {size - 1} degrees of freedom, a {size} x "
-            f"{size} positive definite scale, {size} centres and a positive strength."
-        )
-    return Prior(float(degrees), scale, centre.reshape(1, size), strength.reshape(1))
-
-# %% ../../../nbs/demand/6_estimation/1_fitting.ipynb #8bc81648
 def _new_chain(
-    panel: Panel, packed: Packed, guess: Floats, prior: Prior, rng: np.random.Generator
+    panel: Panel,
+    packed: Packed,
+    guess: Floats,
+    priors: Priors,
+    rng: np.random.Generator,
 ) -> DemandChain:
-    return DemandChain(rng, start(rng, panel, packed, guess), prior)
+    return DemandChain(rng, start(rng, panel, packed, guess), priors)
 
 
 def _fit(
     panel: Panel,
     model: Model,
-    prior: Prior | None,
+    prior: Prior | str | None,
     draws: int | None,
     chains: int,
     seed: Seed,
@@ -70,10 +55,13 @@ def _fit(
             f"The {model.kind} model needs whole quantities, unlike those of "
             f"{panel.describe(int(fractional.argmax()))}. Use fit_continuous."
         )
-    prior, packed = _checked(prior, model), pack(model, panel)
+    priors, packed = priors_for(model, prior), pack(model, panel)
+    size = model.layout.personal
     run = run_chains(
-        partial(_new_chain, panel, packed, first_guess(model, panel, packed), prior),
-        parameters=model.parameters,
+        partial(_new_chain, panel, packed, first_guess(model, panel, packed), priors),
+        parameters=model.parameters[:size],
+        dims={"shared": ["shared_parameter"]},
+        coords={"shared_parameter": model.parameters[size:]} if model.measured else {},
         draws=draws,
         chains=chains,
         seed=seed,
@@ -86,13 +74,15 @@ def _fit(
 def fit_sequential(
     panel: Panel,
     *,
+    price_response: str = "measured",
+    hurdle: bool | None = None,
     storage: bool = False,
     complements: tuple[Any, Any] | None = None,
     error_scale: str = "fixed",
     incidence: bool = False,
     money_unit: float | None = None,
     size_unit: float | None = None,
-    prior: Prior | None = None,
+    prior: Prior | str | None = None,
     draws: int | None = None,
     chains: int = 4,
     seed: Seed = None,
@@ -102,17 +92,26 @@ def fit_sequential(
 
     Tariffs, unavailable products, attributes and promotions come with the panel.
 
+    - `price_response`: "measured" from the data, for each product and between them.
+      "assumed" gives the paper's model, in which the errors' spread settles it.
+    - `hurdle`: decide first which products to buy, then how many, with a liking for
+      round numbers and no budget. It predicts best, so it is on unless the paper's
+      process is called for: by "assumed", the next four options, or a panel with
+      tariffs or attributes.
     - `storage`: also limit each basket's total size. The panel needs product sizes.
     - `complements`: two products that are worth more together.
     - `error_scale`: "fixed" at one, as in the paper, or "estimate".
     - `incidence`: let households pass the shelf by on some trips.
     - `money_unit`, `size_unit`: the "+1" in the utility of money and of space. They
       default to the median price and size; the paper has `money_unit=1`.
-    - `prior`: a `marketlit.core.population.Prior` in place of the paper's.
-    - `draws`: sweeps kept per chain. By default, sample until converged, up to 20,000.
+    - `prior`: "learned", which lets the data set how much households differ; "paper",
+      the default with "assumed"; or a `marketlit.core.population.Prior`.
+    - `draws`: sweeps kept per chain. By default, sample until converged, up to 50,000.
     """
     model = specify(
         panel,
+        price_response=price_response,
+        hurdle=hurdle,
         storage=storage,
         complements=complements,
         error_scale=error_scale,
@@ -127,7 +126,7 @@ def fit_poisson(
     panel: Panel,
     *,
     money_unit: float | None = None,
-    prior: Prior | None = None,
+    prior: Prior | str | None = None,
     draws: int | None = None,
     chains: int = 4,
     seed: Seed = None,
@@ -144,8 +143,9 @@ def fit_poisson(
 def fit_continuous(
     panel: Panel,
     *,
+    price_response: str = "measured",
     money_unit: float | None = None,
-    prior: Prior | None = None,
+    prior: Prior | str | None = None,
     draws: int | None = None,
     chains: int = 4,
     seed: Seed = None,
@@ -155,15 +155,18 @@ def fit_continuous(
 
     `money_unit` only centres the prior of E. Other arguments as for `fit_sequential`.
     """
-    model = specify(panel, "continuous", money_unit=money_unit)
+    model = specify(
+        panel, "continuous", price_response=price_response, money_unit=money_unit
+    )
     return _fit(panel, model, prior, draws, chains, seed, progress)
 
 
 def fit_linear(
     panel: Panel,
     *,
+    price_response: str = "measured",
     money_unit: float | None = None,
-    prior: Prior | None = None,
+    prior: Prior | str | None = None,
     draws: int | None = None,
     chains: int = 4,
     seed: Seed = None,
@@ -173,5 +176,7 @@ def fit_linear(
 
     Tastes are measured in `money_unit`s. Other arguments as for `fit_sequential`.
     """
-    model = specify(panel, "linear", money_unit=money_unit)
+    model = specify(
+        panel, "linear", price_response=price_response, money_unit=money_unit
+    )
     return _fit(panel, model, prior, draws, chains, seed, progress)

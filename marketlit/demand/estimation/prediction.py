@@ -104,21 +104,22 @@ def trip_scores(
     same_people: bool | None = None,
 ) -> pd.DataFrame:
     """Each trip's `log_loss` and `rps`, and whether the fit found it `impossible`."""
+    floor = -np.inf if fit.model.hurdle else np.log(LEAST_PROBABILITY)
 
     def score(piece: Panel, rng: np.random.Generator) -> pd.DataFrame:
         people = fit.draws_for(piece.households, _draw_count(data), rng)
-        chance = np.full(len(piece.trips), np.nan)
+        logs = np.full(len(piece.trips), np.nan)
         if fit.model.kind != "continuous":
             logs = log_probability(fit.model, people, piece, points=4, seed=rng)
-            chance = np.exp(logs).mean(axis=0)
+            logs = np.logaddexp.reduce(logs, axis=0) - np.log(len(people))
         simulated = _baskets(fit.model, people, piece, rng)
         return pd.DataFrame(
             {
-                "log_loss": -np.log(np.maximum(chance, LEAST_PROBABILITY)),
+                "log_loss": -np.where(logs < floor, floor, logs),
                 "rps": _ranked_score(simulated, piece.quantity.astype(float)).sum(
                     axis=1
                 ),
-                "impossible": chance < LEAST_PROBABILITY,
+                "impossible": logs < floor,
             }
         )
 
@@ -154,6 +155,7 @@ def compare(
     - `..._se`: the standard error of the column of that name, with households as the
       units. A gap under twice its own error may be luck.
     - `impossible`: trips given under one chance in a billion, and charged as that.
+      The hurdle model has no such floor.
 
     `same_people` is as in a fit's `predict`.
     """

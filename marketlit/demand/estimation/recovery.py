@@ -19,12 +19,13 @@ __all__ = ['against_truth']
 def against_truth(fit: DemandFit, truth: Truth) -> pd.DataFrame:
     """The population's means and sds, as planted and as estimated."""
     planted = {"mean": truth.mean, "sd": np.sqrt(np.diag(truth.covariance))}
-    tables = {}
+    tables, size = {}, truth.model.layout.personal
+    planted = {name: values[:size] for name, values in planted.items()}
     for name, values in planted.items():
         draws = fit.posterior[f"population_{name}"].to_numpy().reshape(-1, len(values))
         mean, lower, upper = interval(draws)
         columns = {"truth": values, "estimate": mean, "lower": lower, "upper": upper}
-        table = pd.DataFrame(columns, truth.model.parameters)
+        table = pd.DataFrame(columns, truth.model.parameters[:size])
         table["z"] = (mean - values) / draws.std(axis=0)
         tables[name] = table.assign(covered=(lower <= values) & (values <= upper))
     return pd.concat(tables)

@@ -14,6 +14,7 @@ import pandas as pd
 
 from ...core.chains import Run, diagnose
 from ...core.display import COLOURS, interval, new_figure, wrap
+from ...core.errors import listing
 from ...core.fits import Bayesian
 from ...core.jit import Floats
 from ...core.parallel import Seed
@@ -25,6 +26,7 @@ from marketlit.demand.estimation.prediction import (
 )
 from ..pricing.forecasting import some_draws
 from ..pricing.prices import elasticities
+from ..pricing.response import beside_regression, hardly_varied
 from ..process.model import Model
 
 if TYPE_CHECKING:
@@ -52,6 +54,16 @@ def _psi_times_budget(fit: Bayesian, model: Model) -> Run:
     posterior = posterior.isel(parameter=tastes).assign_coords(parameter=names)
     return replace(run, posterior=posterior, diagnostics=diagnose(posterior))
 
+
+def _shared_summary(run: Run) -> pd.DataFrame:
+    draws = run.posterior["shared"].stack(d=["chain", "draw"]).to_pandas()
+    values = np.transpose(interval(draws.to_numpy(), axis=1))
+    table = pd.DataFrame(
+        values, draws.index.rename("parameter"), ["mean", "lower", "upper"]
+    )
+    table = table.join(run.diagnostics.reindex(["shared"], level=0).droplevel(0))
+    return table.assign(ess=table["ess"].fillna(0).astype(int))
+
 # %% ../../../nbs/demand/6_estimation/2_results.ipynb #7176b5d4
 def _effects(fit: DemandFit) -> pd.DataFrame:
     """What each level, range or promotion multiplies the typical appeal by."""
@@ -77,12 +89,12 @@ def _effects(fit: DemandFit) -> pd.DataFrame:
 
 # %% ../../../nbs/demand/6_estimation/2_results.ipynb #d0bf3fa9
 def _own(table: pd.DataFrame) -> pd.DataFrame:
-    same = table.index.get_level_values(1) == table.index.get_level_values(2)
-    return table[same].droplevel(2)
+    sales, price = map(table.index.get_level_values, ["sales of", "price of"])
+    return table[sales == price].droplevel("price of")
 
 
-def _price_findings(own: pd.DataFrame, units: pd.Series) -> list[str]:
-    known = own.loc["units"].dropna()
+def _price_findings(own: pd.DataFrame, units: pd.Series, flat: list[Any]) -> list[str]:
+    known = own.loc["units"].dropna().drop(flat, errors="ignore")
     sentences = []
     for product in units[known.index].nlargest(3).index:
         mean, lower, upper = 100 * np.expm1(known.loc[product] * np.log(1.1))
@@ -94,7 +106,9 @@ def _price_findings(own: pd.DataFrame, units: pd.Series) -> list[str]:
             f"A 10% rise in its price changes its units by {mean:+.1f}% "
             f"(95% interval {lower:+.1f}% to {upper:+.1f}%)."
         )
-        if 0 < share < 1:
+        if lower < 0 < upper:
+            sentences[-1] += " The data cannot tell whether it loses any sales."
+        elif upper < 0 and 0 < share < 1:
             sentences[-1] += (
                 f" About {share:.0%} of that comes from fewer purchases, "
                 "and the rest from smaller ones."
@@ -102,13 +116,63 @@ def _price_findings(own: pd.DataFrame, units: pd.Series) -> list[str]:
     return sentences
 
 
-def _feature_findings(effects: pd.DataFrame) -> list[str]:
+def _substitution_finding(table: pd.DataFrame) -> str:
+    cross = table.loc["units"].query(
+        "`sales of` != `price of` and lower > 0 and mean > 0.05"
+    )
+    if cross.empty:
+        return "No product clearly takes sales from another when prices change."
+    gainer, dearer = pair = cross["lower"].idxmax()
+    mean, lower, upper = 100 * np.expm1(cross.loc[pair] * np.log(1.1))
+    return (
+        f"The clearest substitution: a 10% rise in the price of {dearer} adds "
+        f"{mean:.1f}% to the units of {gainer} "
+        f"(95% interval {lower:.1f}% to {upper:.1f}%)."
+    )
+
+
+def _regression_findings(check: pd.DataFrame) -> list[str]:
+    own = _own(check).dropna()
+    if own.empty:
+        return []
+    if differ := list(own.index[own["differs"]]):
+        return [
+            f"A plain regression finds another response for {listing(differ)}. "
+            "See the price check before you act on it."
+        ]
+    return ["A plain regression of units on prices agrees with these responses."]
+
+# %% ../../../nbs/demand/6_estimation/2_results.ipynb #8e5dac28
+def _response_findings(fit: DemandFit) -> list[str]:
+    model, panel = fit.model, fit.panel
+    flat, found = hardly_varied(panel), []
+    if panel.constants:
+        units = panel.summary()["units"]
+        found += _price_findings(_own(fit._elasticities), units, flat)
+    if flat:
+        found.append(
+            f"The price of {listing(flat)} hardly varied, so the data cannot tell "
+            "what changing it would do. Test a new price first."
+        )
+    if model.kind == "poisson":
+        found.append("In this model, prices shift shares but never the total units.")
+    elif not model.measured:
+        found.append(
+            "This model assumes its response to price. Before changing a price, fit "
+            'with price_response="measured".'
+        )
+    elif panel.constants and len(panel.products) > 1:
+        found.append(_substitution_finding(fit._elasticities))
+    return found + (_regression_findings(fit._price_check) if panel.constants else [])
+
+
+def _feature_findings(effects: pd.DataFrame, what: str) -> list[str]:
     clear = effects[(effects["lower"] > 1) | (effects["upper"] < 1)]
     if clear.empty:
         return ["No attribute or promotion has a clear effect on appeal."]
     strongest = np.log(clear["mean"]).abs().nlargest(4).index
     return [
-        f'For a typical household, "{name}" multiplies a product\'s appeal by '
+        f'For a typical household, "{name}" multiplies {what} by '
         f"{mean:.2f} (95% interval {lower:.2f} to {upper:.2f})."
         for name, (mean, lower, upper) in clear.loc[strongest].iterrows()
     ]
@@ -124,16 +188,38 @@ def _check_finding(check: pd.DataFrame) -> str:
     return "The model reproduces how often households buy, how much, and how they mix."
 
 
-def _draw_intervals(axes: Any, table: pd.DataFrame, most: int = 24) -> None:
+def _draw_intervals(
+    axes: Any, table: pd.DataFrame, most: int = 24, label: str = ""
+) -> None:
     shown = table.iloc[:most]
     rows = np.arange(len(shown))
     axes.hlines(rows, shown["lower"], shown["upper"], color=COLOURS[0], linewidth=2)
-    axes.plot(shown["mean"], rows, "o", color=COLOURS[0])
+    axes.plot(shown["mean"], rows, "o", color=COLOURS[0], label=label)
     axes.set_yticks(rows, [wrap(label) for label in shown.index])
     axes.set_ylim(len(shown) - 0.5, -0.5)
     axes.grid(axis="y")
     if len(table) > most:
         axes.set_ylabel(f"The first {most} of {len(table)}")
+
+
+def _draw_price_check(check: pd.DataFrame) -> Figure:
+    own = _own(check)
+    figure, axes = new_figure(size=(7, np.clip(1.2 + len(own) / 2.5, 2.4, 9)))
+    _draw_intervals(axes, own.rename(columns={"model": "mean"}), label="model")
+    shown = own.iloc[:24]
+    rows, margin = np.arange(len(shown)) + 0.25, 1.96 * shown["regression_se"]
+    axes.errorbar(
+        shown["regression"],
+        rows,
+        xerr=margin,
+        fmt="s",
+        color=COLOURS[1],
+        label="regression",
+    )
+    axes.axvline(0, color="0.5", linewidth=1)
+    axes.set(xlabel="Own-price elasticity, with 95% interval")
+    figure.legend(loc="outside upper right", ncols=2, frameon=False)
+    return figure
 
 
 def _draw_sizes(axes: Any, sizes: pd.DataFrame) -> None:
@@ -156,15 +242,19 @@ class DemandFit(Bayesian):
 
     @property
     def title(self) -> str:
-        panel = self.panel
+        panel, hurdle = self.panel, " with a hurdle" * self.model.hurdle
         return (
-            f"{self.model.kind.capitalize()} demand model: {len(panel.households):,} "
-            f"households, {len(panel.trips):,} trips, {len(panel.products)} products"
+            f"{self.model.kind.capitalize()} demand model{hurdle}: "
+            f"{len(panel.households):,} households, {len(panel.trips):,} trips, "
+            f"{len(panel.products)} products"
         )
 
     @property
     def people(self) -> Floats:
-        """Posterior draws of the households' parameters: draws x N x K."""
+        """Posterior draws of the households' parameters: draws x N x K.
+
+        The last axis follows `model.parameters`, with the shared ones last.
+        """
         return self.run.people
 
     def draws_for(self, households: pd.Index, draws: int, seed: Seed) -> Floats:
@@ -183,23 +273,26 @@ class DemandFit(Bayesian):
             )
             root = np.linalg.cholesky(correlation + 1e-6 * np.eye(sd.shape[1]))
             noise = rng.standard_normal((draws, new, sd.shape[1])) @ root.mT
-            people[:, at < 0] = mean[:, None] + noise * sd[:, None]
+            people[:, at < 0, : sd.shape[1]] = mean[:, None] + noise * sd[:, None]
         return people
 
     def summary(self) -> pd.DataFrame:
-        """The population's means and standard deviations, followed by ln psi E."""
-        if self.model.layout.budget < 0:
-            return super().summary()
-        restated = replace(self, run=_psi_times_budget(self, self.model))
-        return pd.concat([super().summary(), Bayesian.summary(restated)])
+        """The population's means and standard deviations, then ln psi E if the model
+        has a budget, then the parameters that all households share, without an `sd`."""
+        tables = [super().summary()]
+        if self.model.layout.budget >= 0:
+            restated = replace(self, run=_psi_times_budget(self, self.model))
+            tables.append(Bayesian.summary(restated))
+        if "shared" in self.posterior:
+            tables.append(_shared_summary(self.run))
+        return pd.concat(tables)
 
     def households(self) -> pd.DataFrame:
-        """Each household's posterior mean of each parameter, by its id."""
-        ids, means = (
-            self.panel.households.rename("household"),
-            self.people.mean(axis=0, dtype=float),
-        )
-        return pd.DataFrame(means, ids, self.model.parameters)
+        """Each household's posterior mean of each of its own parameters, by its id."""
+        own = slice(self.model.layout.personal)
+        means = self.people[..., own].mean(axis=0, dtype=float)
+        ids = self.panel.households.rename("household")
+        return pd.DataFrame(means, ids, self.model.parameters[own])
 
     def predict(
         self,
@@ -243,6 +336,10 @@ class DemandFit(Bayesian):
         return elasticities(self, intervals=True, trips=effort)
 
     @cached_property
+    def _price_check(self) -> pd.DataFrame:
+        return beside_regression(self.panel, self._elasticities)
+
+    @cached_property
     def _check(self) -> pd.DataFrame:
         return predictive_check(self)
 
@@ -258,20 +355,9 @@ class DemandFit(Bayesian):
             f"{units.sum() / max(np.sum(units > 0), 1):.1f} units on average."
         ]
         if panel.feature_names:
-            found += _feature_findings(_effects(self))
-        if panel.constants:
-            found += _price_findings(_own(self._elasticities), panel.summary()["units"])
-        if model.kind == "poisson":
-            found.append(
-                "In this model, prices shift shares but never the total units."
-            )
-        elif not model.error_scale:
-            found.append(
-                "The price response leans on an assumed degree of chance in choices. "
-                "Before changing a price, also fit the sequential model with an "
-                "estimated error scale."
-            )
-        return [*found, _check_finding(self._check)]
+            what = "the odds of buying" if model.hurdle else "a product's appeal"
+            found += _feature_findings(_effects(self), what)
+        return [*found, *_response_findings(self), _check_finding(self._check)]
 
     def notes(self) -> list[str]:
         return list(self.panel.notes)
@@ -279,8 +365,11 @@ class DemandFit(Bayesian):
     def settings(self) -> dict[str, Any]:
         model = self.model
         options: dict[str, Any] = {"model": model.kind, "money_unit": model.money_unit}
+        if model.kind != "poisson":
+            options["price_response"] = "measured" if model.measured else "assumed"
         if model.kind == "sequential":
             options |= {
+                "hurdle": model.hurdle,
                 "storage": model.sizes is not None,
                 "complements": ", ".join(
                     str(model.products[j]) for j in model.complements
@@ -301,6 +390,7 @@ class DemandFit(Bayesian):
             means = self._elasticities["mean"].loc["units"]
             tables["Elasticities"] = means.unstack(sort=False).add_prefix("price of ")
             tables["Own elasticities"] = _own(self._elasticities)
+            tables["Price check"] = _own(self._price_check)
         return tables | {
             "Predictive check": self._check,
             "Households": self.households(),
@@ -327,4 +417,8 @@ class DemandFit(Bayesian):
         return figure
 
     def figures(self) -> dict[str, Figure]:
-        return {"What drives demand, and how well the model fits": self.plot()}
+        figures = {"What drives demand, and how well the model fits": self.plot()}
+        if self.panel.constants:
+            caption = "The model's response to price, beside a plain regression's"
+            figures[caption] = _draw_price_check(self._price_check)
+        return figures

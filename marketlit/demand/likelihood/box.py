@@ -7,18 +7,11 @@ from __future__ import annotations
 
 from ...core.jit import kernel
 from ...core.vector import Lanes, if_less, load, log, spread, store
-from marketlit.demand.likelihood.normal import (
-    FAR,
-    NEVER,
-    between,
-    log1p,
-    tail,
-    tail_shift,
-)
 from marketlit.demand.likelihood.packing import (
     BY_BUDGET,
     BY_GAMMA,
     BY_KAPPA,
+    BY_PLACE,
     BY_SPACE,
     COST,
     DENSITY,
@@ -33,33 +26,58 @@ from marketlit.demand.likelihood.packing import (
     WORTH,
     Boxes,
     Packed,
+    add_score,
 )
-from ..process.filling import Shopper
+from marketlit.demand.process.filling import (
+    Shopper,
+    round_numbers,
+    stretched,
+)
+from marketlit.demand.process.normal import (
+    FAR,
+    NEVER,
+    between,
+    log1p,
+    tail,
+    tail_shift,
+)
 
 # %% auto #0
 __all__ = ['log_box']
 
 # %% ../../../nbs/demand/3_likelihood/inside/box.ipynb #2225d934
 @kernel(fast=True, inline=True, allocates=False, internal=True)
-def _worth(gamma: float, k: Lanes) -> tuple[Lanes, Lanes]:
-    """d(k), and the slope of its logarithm in ln gamma."""
+def _worth(gamma: float, k: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """d(k), and the slopes of its logarithm in ln gamma and in k."""
     r = gamma / (gamma * (k - 1) + 1)
     rise = log1p(r)
-    return rise * (1 / gamma), r / ((gamma * k + 1) * rise) - 1
+    ratio = r / ((gamma * k + 1) * rise)
+    return rise * (1 / gamma), ratio - 1, ratio * -gamma
 
 
 @kernel(fast=True, inline=True, allocates=False, internal=True)
-def _set_worths(packed: Packed, gamma: float, g: int, boxes: Boxes) -> None:
+def _set_worths(packed: Packed, shopper: Shopper, g: int, boxes: Boxes) -> None:
     """The worth of the unit that each move adds or removes."""
-    products, first = packed.offers.shape[1], _worth(gamma, spread(1))
+    products, first = packed.offers.shape[1], _worth(shopper.gamma, spread(1))
     for move in range(2 * products):
         j, worth = move - products * (move >= products), first
         if packed.live[g, products + j]:
             k = load(packed.offers, (g, j, QUANTITY)) + (move < products) * 1.0
-            worth = _worth(gamma, if_less(k, 1, 1, k))
+            worth = _worth(shopper.gamma, stretched(shopper, if_less(k, 1, 1, k)))
         if packed.live[g, move]:
             store(boxes.edges, (g, move, WORTH), worth[0])
             store(boxes.slopes, (move, BY_GAMMA), worth[1])
+            store(boxes.slopes, (move, BY_PLACE), worth[2])
+
+
+@kernel(fast=True, inline=True, allocates=False, internal=True)
+def _score_rounding(
+    shopper: Shopper, at: int, k: Lanes, by_place: Lanes, boxes: Boxes
+) -> None:
+    """Pass a slope in the k-th unit's place on to the three rounding parameters."""
+    counts = round_numbers(k)
+    for kind in range(3):
+        add_score(boxes, at + kind, by_place * counts[kind] * shopper.rounding[kind])
 
 # %% ../../../nbs/demand/3_likelihood/inside/box.ipynb #a7fc4bae
 @kernel(fast=True, inline=True, allocates=False, internal=True)
@@ -130,12 +148,15 @@ def _set_limits(packed: Packed, sigma: float, g: int, boxes: Boxes) -> None:
 def log_box(packed: Packed, shopper: Shopper, g: int, boxes: Boxes) -> Lanes:
     """ln Box for the trips of group g. Leaves the gradient in `boxes`."""
     layout, edges, slopes = packed.layout, boxes.edges, boxes.slopes
-    _set_worths(packed, shopper.gamma, g, boxes)
+    _set_worths(packed, shopper, g, boxes)
     _set_costs(packed, shopper, g, boxes)
     _set_limits(packed, shopper.sigma, g, boxes)
     chance = gamma = budget = space = kappa = sigma = spread(0)
     products = packed.offers.shape[1]
     for j in range(products):
+        if not packed.live[g, j]:
+            store(slopes, (j, PULL), spread(0))
+            continue
         low, high = load(edges, (g, products + j, LIMIT)), load(edges, (g, j, LIMIT))
         tails = load(edges, (g, products + j, TAIL)), load(edges, (g, j, TAIL))
         area, pull = between(low, high, tails[0], tails[1]), spread(0)
@@ -151,6 +172,10 @@ def log_box(packed: Packed, shopper: Shopper, g: int, boxes: Boxes) -> Lanes:
             budget += by_change * load(slopes, (move, BY_BUDGET))
             space += by_change * load(slopes, (move, BY_SPACE))
             kappa += by_change * load(slopes, (move, BY_KAPPA))
+            if layout.rounding >= 0:
+                k = load(packed.offers, (g, j, QUANTITY)) + (1.0 - side)
+                by_place = 0 - push * load(slopes, (move, BY_PLACE))
+                _score_rounding(shopper, layout.rounding, k, by_place, boxes)
         store(slopes, (j, PULL), pull)
     slots = layout.gamma, layout.budget, layout.space, layout.kappa, layout.sigma
     scores = gamma, budget, space, kappa, sigma * shopper.sigma

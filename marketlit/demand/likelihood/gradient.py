@@ -10,7 +10,7 @@ import math
 from ...core.jit import Floats, kernel
 from ...core.vector import Lanes, exp, if_less, load, log, spread, store, total
 from .box import log_box
-from .normal import NEVER
+from .hurdle import log_hurdle
 from marketlit.demand.likelihood.packing import (
     FEATURES,
     PULL,
@@ -18,10 +18,12 @@ from marketlit.demand.likelihood.packing import (
     WEIGHT,
     Boxes,
     Packed,
+    add_score,
 )
 from .rivals import log_continuous, log_poisson
 from ..process.filling import Shopper
-from ..process.model import CONTINUOUS, POISSON, shopper_of
+from ..process.model import CONTINUOUS, POISSON, shopper_of, weight_at
+from ..process.normal import NEVER
 
 # %% auto #0
 __all__ = ['evaluate']
@@ -34,7 +36,7 @@ def _set_tastes(packed: Packed, theta: Floats, g: int, boxes: Boxes) -> None:
         k = j - layout.base
         taste = spread(theta[k] if 0 <= k < layout.constants else 0.0)
         for f in range(offers.shape[2] - FEATURES):
-            taste += theta[layout.features + f] * load(offers, (g, j, FEATURES + f))
+            taste += theta[weight_at(layout, f, j)] * load(offers, (g, j, FEATURES + f))
         store(boxes.taste, (g, j), taste)
 
 
@@ -44,10 +46,9 @@ def _score_tastes(packed: Packed, g: int, boxes: Boxes) -> None:
     for k in range(layout.constants):
         store(boxes.scores, (0, k), load(slopes, (k + layout.base, PULL)))
     for f in range(offers.shape[2] - FEATURES):
-        score = spread(0)
         for j in range(offers.shape[1]):
-            score += load(slopes, (j, PULL)) * load(offers, (g, j, FEATURES + f))
-        store(boxes.scores, (0, layout.features + f), score)
+            score = load(slopes, (j, PULL)) * load(offers, (g, j, FEATURES + f))
+            add_score(boxes, weight_at(layout, f, j), score)
 
 # %% ../../../nbs/demand/3_likelihood/inside/gradient.ipynb #28f4e90b
 @kernel(fast=True, inline=True, allocates=False, internal=True)
@@ -70,6 +71,8 @@ def _add_group(
         chance = log_poisson(packed, theta[layout.rate], g, boxes)
     elif layout.kind == CONTINUOUS:
         chance = log_continuous(packed, shopper, g, boxes)
+    elif packed.rules.hurdle:
+        chance = log_hurdle(packed, theta, shopper, g, boxes)
     else:
         chance = log_box(packed, shopper, g, boxes)
     _score_tastes(packed, g, boxes)
@@ -83,6 +86,7 @@ def _add_group(
     for k in range(len(theta)):
         score = if_less(0, weight, share * load(scores, (0, k)), 0)
         store(scores, (1, k), load(scores, (1, k)) + score)
+        store(scores, (0, k), spread(0))
     return if_less(0, weight, weight * chance, 0)
 
 # %% ../../../nbs/demand/3_likelihood/inside/gradient.ipynb #d1a55bd5

@@ -9,23 +9,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Bools, Floats, Ints
-from ...core.vector import LANES, lane_zeros
+from ...core.jit import Bools, Floats, Ints, kernel
+from ...core.vector import LANES, Lanes, lane_zeros, load, store
 from ..data.panel import Panel
 from ..data.tariffs import MAX_UNITS
-from .normal import FAR
 from ..process.filling import Rules
-from ..process.model import LINEAR, Layout, Model
+from ..process.model import LINEAR, SEQUENTIAL, Layout, Model
+from ..process.normal import FAR
 
 # %% auto #0
-__all__ = ['WEIGHT', 'SPEND', 'VOLUME', 'UNITS', 'QUANTITY', 'NEXT', 'LAST', 'FEATURES', 'BARRED', 'LIMIT', 'TAIL', 'WORTH',
-           'COST', 'DENSITY', 'PULL', 'BY_GAMMA', 'BY_BUDGET', 'BY_SPACE', 'BY_KAPPA', 'Packed', 'pack', 'Boxes',
-           'new_boxes']
+__all__ = ['WEIGHT', 'SPEND', 'VOLUME', 'UNITS', 'KINDS', 'QUANTITY', 'NEXT', 'LAST', 'OFFERED', 'FEATURES', 'BARRED', 'LIMIT',
+           'TAIL', 'WORTH', 'COST', 'DENSITY', 'PULL', 'BY_GAMMA', 'BY_BUDGET', 'BY_SPACE', 'BY_KAPPA', 'BY_PLACE',
+           'Packed', 'pack', 'Boxes', 'new_boxes', 'add_score']
 
 # %% ../../../nbs/demand/3_likelihood/inside/packing.ipynb #d8e137af
 # The rows of Packed.totals, and of Packed.offers (whose features come last).
-WEIGHT, SPEND, VOLUME, UNITS = range(4)
-QUANTITY, NEXT, LAST, FEATURES = range(4)
+WEIGHT, SPEND, VOLUME, UNITS, KINDS = range(5)
+QUANTITY, NEXT, LAST, OFFERED, FEATURES = range(5)
 BARRED = 1e15  # the bill for a move that cannot be made
 
 
@@ -35,8 +35,8 @@ class Packed(NamedTuple):
     layout: Layout
     rules: Rules
     start: Ints  # households + 1: where each household's groups begin
-    totals: Floats  # groups x 4 x lanes
-    offers: Floats  # groups x products x (3 + features) x lanes
+    totals: Floats  # groups x 5 x lanes
+    offers: Floats  # groups x products x (4 + features) x lanes
     live: Bools  # groups x moves: can any of these trips make the move?
     checked: Bools  # groups x lanes: can Reach be below one?
     trip: Ints  # groups x lanes: each lane's row of the next three arrays
@@ -71,10 +71,12 @@ def _slots(panel: Panel, features: Floats) -> tuple[Ints, Ints]:
     return slot[stand_in], start
 
 # %% ../../../nbs/demand/3_likelihood/inside/packing.ipynb #2a067242
-def _bill(panel: Panel, step: int) -> Floats:
+def _bill(panel: Panel, step: int, hurdle: bool) -> Floats:
     """How the bill changes with one unit more, or one fewer, of each product."""
     x, rows = panel.quantity, panel.tariff_rows
     allowed = (panel.price < np.inf) & (x > 0 if step < 0 else x != MAX_UNITS)
+    if hurdle:  # the list settles first units
+        allowed &= x > (step < 0)
     units = np.minimum(x, MAX_UNITS).astype(np.int64)
     change = panel.schedules[rows, units + step] - panel.schedules[rows, units]
     return np.where(allowed, np.where(allowed, panel.price, 0) * change, BARRED)
@@ -88,19 +90,24 @@ def pack(model: Model, panel: Panel) -> Packed:
     trip = np.repeat(panel.trip_start[:-1], np.diff(start) * LANES).reshape(-1, LANES)
     trip.flat[slot] = np.arange(len(slot))  # spare lanes repeat a first trip
     weight = np.bincount(slot, minlength=trip.size).reshape(trip.shape)
-    totals, volume = lane_zeros(groups, 4), x @ rules.sizes
+    totals, volume = lane_zeros(groups, 5), x @ rules.sizes
     totals[:, WEIGHT], totals[:, SPEND] = weight, panel.spend[trip]
     totals[:, VOLUME], totals[:, UNITS] = volume[trip], x.sum(axis=1)[trip]
+    totals[:, KINDS] = np.count_nonzero(x, axis=1)[trip]
     offers = lane_zeros(groups, products, FEATURES + features.shape[2])
-    one_more = (
-        _bill(panel, 1) if layout.kind <= LINEAR else panel.price.clip(max=BARRED)
-    )
-    columns = [x, one_more, _bill(panel, -1), *features.transpose(2, 0, 1)]
+    bills = [_bill(panel, step, model.hurdle) for step in (1, -1)]
+    if layout.kind > LINEAR:
+        bills[0] = panel.price.clip(max=BARRED)
+    columns = [x, *bills, panel.price < np.inf, *features.transpose(2, 0, 1)]
     for row, column in enumerate(columns):
         offers[:, :, row] = column[trip].transpose(0, 2, 1)
     bought = np.any((offers[:, :, QUANTITY] > 0) & (weight > 0)[:, None], axis=2)
-    live = np.hstack([np.ones_like(bought), bought])
-    checked = (totals[:, UNITS] > 0) & (weight > 0) & (model.kind == "sequential")
+    live = np.hstack([bought | (not model.hurdle), bought])
+    checked = (
+        (totals[:, UNITS] > 0)
+        & (weight > 0)
+        & (layout.kind == SEQUENTIAL and not model.hurdle)
+    )
     floor = np.full((len(panel.households), len(model.parameters)), -np.inf)
     for k, used in [(layout.budget, panel.spend), (layout.space, volume)]:
         if k >= 0:
@@ -120,12 +127,12 @@ class Boxes(NamedTuple):
     taste: Floats  # groups x products x lanes: ln psi
     edges: Floats  # groups x moves x 3 x lanes: LIMIT, TAIL and WORTH
     chance: Floats  # groups x lanes: each trip's log-probability, without Reach
-    slopes: Floats  # moves x 7 x lanes, for one group
+    slopes: Floats  # moves x 8 x lanes, for one group
     scores: Floats  # 2 x parameters x lanes: one group's gradient, and the sum
 
 
 LIMIT, TAIL, WORTH = range(3)
-COST, DENSITY, PULL, BY_GAMMA, BY_BUDGET, BY_SPACE, BY_KAPPA = range(7)
+COST, DENSITY, PULL, BY_GAMMA, BY_BUDGET, BY_SPACE, BY_KAPPA, BY_PLACE = range(8)
 
 
 def new_boxes(packed: Packed) -> Boxes:
@@ -133,5 +140,11 @@ def new_boxes(packed: Packed) -> Boxes:
     groups, products = packed.offers.shape[:2]
     edges = lane_zeros(groups, 2 * products, 3)
     edges[:, :, LIMIT] = -FAR
-    work = lane_zeros(2 * products, 7), lane_zeros(2, packed.floor.shape[1])
+    work = lane_zeros(2 * products, 8), lane_zeros(2, packed.floor.shape[1])
     return Boxes(lane_zeros(groups, products), edges, lane_zeros(groups), *work)
+
+
+@kernel(fast=True, inline=True, allocates=False, internal=True)
+def add_score(boxes: Boxes, k: int, score: Lanes) -> None:
+    """Add to one group's gradient in parameter k."""
+    store(boxes.scores, (0, k), load(boxes.scores, (0, k)) + score)

@@ -12,11 +12,11 @@ from ...core.jit import Floats
 from ...core.parallel import Seed
 from ..data.panel import Panel
 from .gradient import evaluate
-from .normal import NEVER
 from .packing import new_boxes, pack
 from .reach import NOBODY, new_trial, try_reaching
 from ..process.baskets import checked_people
 from ..process.model import Model
+from ..process.normal import NEVER
 
 # %% auto #0
 __all__ = ['MAX_POINTS', 'log_probability']

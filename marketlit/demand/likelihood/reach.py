@@ -21,7 +21,6 @@ from marketlit.core.vector import (
     store,
     total,
 )
-from .normal import quantile
 from marketlit.demand.likelihood.packing import (
     BARRED,
     LAST,
@@ -37,6 +36,7 @@ from marketlit.demand.likelihood.packing import (
 )
 from ..process.filling import ALL_MOVES, Shopper, fill_basket
 from ..process.model import shopper_of
+from ..process.normal import quantile
 
 # %% auto #0
 __all__ = ['EVERYONE', 'HOUSEHOLD', 'NOBODY', 'Trial', 'new_trial', 'try_reaching']

@@ -9,7 +9,6 @@ import math
 
 from ...core.jit import kernel
 from ...core.vector import Lanes, exp, if_less, load, log, spread, store
-from .normal import FAR, NEVER, between, tail, tail_shift
 from marketlit.demand.likelihood.packing import (
     BARRED,
     DENSITY,
@@ -22,6 +21,7 @@ from marketlit.demand.likelihood.packing import (
     Packed,
 )
 from ..process.filling import Shopper
+from ..process.normal import FAR, NEVER, between, tail, tail_shift
 
 # %% auto #0
 __all__ = ['log_poisson', 'log_continuous']

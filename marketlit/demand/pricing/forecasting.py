@@ -23,7 +23,7 @@ from ..data.features import decode, encode
 from ..data.panel import Panel
 from ..data.tariffs import Rule
 from ..process.baskets import Baskets, shop
-from ..process.model import Model
+from ..process.model import Model, weight_at
 
 # %% auto #0
 __all__ = ['DRAWS', 'TRIPS', 'MAX_DECISION_DRAWS', 'MAX_SIMULATED_TRIPS', 'MEASURES', 'Fitted', 'some_draws', 'usual_shelf',
@@ -145,14 +145,21 @@ def _error_blocks(rng: np.random.Generator, length: int, width: int) -> Floats:
 def tastes(model: Model, people: Floats, shelf: Panel) -> Floats:
     """ln psi of each product on the shelf; `people` has parameters on its last axis."""
     layout, features = model.layout, model.design(shelf)[0]
-    taste = people[..., layout.features :][..., : features.shape[1]] @ features.T
+    weights = np.zeros((people.shape[-1], len(features)))
+    for (j, column), value in np.ndenumerate(features):
+        weights[weight_at(layout, column, j), j] = value
+    taste = people @ weights
     taste[..., : layout.constants] += people[..., : layout.constants]
     return np.asarray(taste)
 
 
 def _least_errors(model: Model, people: Floats, shelf: Panel) -> Floats:
     """The right side of (3): draws x households x 1 x products."""
+    from scipy.special import log_expit, ndtri_exp
+
     layout, people = model.layout, people[:, :, None]
+    if model.hurdle:
+        return np.asarray(-ndtri_exp(log_expit(tastes(model, people, shelf))))
     if model.kind == "poisson":
         return np.full((1, 1, 1, len(shelf.products)), -np.inf)
     bill = shelf.price[0] * shelf.schedules[shelf.tariff_rows[0], 1]
@@ -182,7 +189,8 @@ def visits(shelf: Panel, counts: Ints) -> Panel:
         offsets(counts),
         ["quantity", "price", "features", "tariff"],
     )
-    rows = {name: getattr(shelf, name).repeat(start[-1], axis=0) for name in names}
+    parts = {name: getattr(shelf, name) for name in names}
+    rows = {k: v.repeat(start[-1], axis=0) for k, v in parts.items() if v is not None}
     households, trips = pd.RangeIndex(len(counts)), pd.RangeIndex(start[-1])
     return replace(shelf, households=households, trips=trips, trip_start=start, **rows)
 
@@ -271,7 +279,7 @@ def _batch_sales(
     before, results = _totals(usual, baskets[active], weights), []
     for shelf in shelves:
         moved = (shelf.price != usual.price) | (shelf.tariff != usual.tariff)
-        moved |= np.any(np.array(shelf.features != usual.features), axis=2)
+        moved |= np.any(model.design(shelf) != model.design(usual), axis=2)
         lower = np.minimum(least, _least_errors(model, people, shelf))
         trips = _tempted(errors, lower, np.flatnonzero(moved))
         x, weights = send(shelf, trips)

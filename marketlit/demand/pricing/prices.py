@@ -28,7 +28,7 @@ from marketlit.demand.pricing.forecasting import (
 )
 
 # %% auto #0
-__all__ = ['MAX_CURVE_PRICES', 'elasticities', 'demand_curve', 'BestPrice', 'best_price']
+__all__ = ['MAX_CURVE_PRICES', 'elasticities', 'observed_range', 'demand_curve', 'BestPrice', 'profits', 'best_price']
 
 # %% ../../../nbs/demand/5_pricing/3_prices.ipynb #50dc8878
 _STEP = 0.1
@@ -85,7 +85,7 @@ def elasticities(
 MAX_CURVE_PRICES = 200
 
 
-def _observed(fit: Fitted, product: Any) -> tuple[float, float]:
+def observed_range(fit: Fitted, product: Any) -> tuple[float, float]:
     """The range of this product's prices; of all prices, if it is only attributes."""
     panel = fit.panel
     seen = panel.price[:, panel.position(product)] if panel.constants else panel.price
@@ -127,7 +127,7 @@ def demand_curve(
     The other arguments are those of `scenario`.
     """
     simulator = Simulator(fit, shelf, draws, trips, seed, progress)
-    j, (low, high) = simulator.shelf.position(product), _observed(fit, product)
+    j, (low, high) = simulator.shelf.position(product), observed_range(fit, product)
     grid = np.geomspace(0.7 * low, 1.4 * high, 11) if prices is None else prices
     columns: dict[str, Any] = {}
     for name, sold in zip(MEASURES, _along(simulator, product, grid), strict=True):
@@ -176,6 +176,12 @@ class BestPrice:
         return "\n".join(lines)
 
 
+def profits(sold: Floats, cost: dict[int, float]) -> Floats:
+    """The joint profit of the products in `cost`, as shelves x draws."""
+    units, _, revenue = sold[..., list(cost)]
+    return np.asarray((revenue - units * list(cost.values())).sum(axis=2))
+
+
 def best_price(
     fit: Fitted,
     product: Any,
@@ -203,12 +209,11 @@ def best_price(
     )
     if j not in cost:
         raise DataError(f"costs must include the unit cost of {product!r}.")
-    observed = _observed(fit, product)
+    observed = observed_range(fit, product)
     grid = np.geomspace(*_search_range(between, observed, cost[j]), 13)
     today = changed(simulator.shelf)
     shelves = [today, *(changed(today, {product: price}) for price in grid)]
-    units, _, revenue = simulator.sales(shelves)[..., list(cost)]
-    profit = (revenue - units * list(cost.values())).sum(axis=2)
+    profit = profits(simulator.sales(shelves), cost)
     fine = np.geomspace(grid[0], grid[-1], 1001)
     smooth = CubicSpline(np.log(grid), profit[1:])(np.log(fine))
     best = smooth.mean(axis=1).argmax()

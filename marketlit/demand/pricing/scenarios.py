@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -101,6 +102,51 @@ def _owed(simulator: Simulator, before: Panel, after: Panel, batch: slice) -> Fl
     return np.asarray(wealth * np.expm1(growth) @ weight)
 
 
+_CEILING, _STEPS = 3.0, 8
+
+
+def _between(start: Panel, end: Panel, share: float) -> Panel:
+    """The shelf whose prices and tariffs are this share of the way to `end`'s."""
+    old, new = (shelf.schedules[shelf.tariff_rows[0]] for shelf in (start, end))
+    price, moved = start.price.copy(), start.price != end.price
+    price[moved] *= (end.price[moved] / price[moved]) ** share
+    if not (start.tariff_rows.any() or end.tariff_rows.any()):
+        return replace(start, price=price, tariff=None)
+    rows = np.arange(len(old))[None]
+    return replace(start, price=price, tariff=rows, schedules=old + share * (new - old))
+
+
+def _paid(simulator: Simulator, start: Panel, end: Panel, batch: slice) -> Floats:
+    """Equation (3) for a batch of draws, in 100 trips."""
+    weight, total = simulator.weight.repeat(simulator.each), np.zeros(1)
+    for step in range(_STEPS):
+        low, middle, high = (
+            _between(start, end, (step + part) / _STEPS) for part in (0, 0.5, 1)
+        )
+        x: Any = simulator.shop_all(middle, batch).quantity
+        x = x if simulator.model.kind == "continuous" else x.astype(np.int64)
+        dearer = high.cost(x) - low.cost(x)
+        total = total + dearer.sum(axis=2) @ weight
+    return total
+
+
+def _surplus_lost(
+    simulator: Simulator, before: Panel, after: Panel, batch: slice
+) -> Floats:
+    """Equation (3), with delisted and promoted products passing through the ceiling."""
+    repacked = np.any(np.array(before.features != after.features), axis=2)
+    differs = repacked | (np.isfinite(before.price) != np.isfinite(after.price))
+    ceiling = _CEILING * np.minimum(before.price, after.price)
+
+    def walk(start: Panel) -> Floats:
+        price = np.where(differs, ceiling, after.price)
+        end = replace(after, price=np.where(start.price < np.inf, price, np.inf))
+        return _paid(simulator, start, end, batch)
+
+    returning = np.any(differs & (after.price < np.inf))
+    return walk(before) - (walk(after) if returning else 0)
+
+# %% ../../../nbs/demand/5_pricing/2_scenarios.ipynb #699d58ef
 def compensating_variation(
     fit: Fitted,
     *,
@@ -118,6 +164,9 @@ def compensating_variation(
 
     Takes the arguments of `scenario`. Returns `mean`, `lower` and `upper`, which are
     negative if shoppers gain. The Poisson model has no utility, and is refused.
+
+    With a measured price response it is the area beside the demand curve, and no unit
+    of a delisted or promoted product is valued above three times its price.
     """
     if fit.model.kind == "poisson":
         raise DataError(
@@ -127,6 +176,7 @@ def compensating_variation(
     trips = max(whole_number("trips", trips), enough)
     simulator = Simulator(fit, shelf, draws, trips, seed, progress)
     new = changed(simulator.shelf, prices, tariffs, delist, promote)
-    owed = partial(_owed, simulator, simulator.shelf, new)
+    value = _surplus_lost if fit.model.measured else _owed
+    owed = partial(value, simulator, simulator.shelf, new)
     money = np.hstack(parallel_map(owed, simulator.batches, progress=simulator.label))
     return pd.Series(interval(money), ["mean", "lower", "upper"], name="per 100 trips")

@@ -21,11 +21,14 @@ from marketlit.demand.process.model import (
     POISSON,
     Layout,
     Model,
+    further_taste,
     shopper_of,
+    weight_at,
 )
+from .normal import FAR, quantile
 
 # %% auto #0
-__all__ = ['Baskets', 'draw_errors', 'checked_people', 'shop']
+__all__ = ['further_appeals', 'Baskets', 'draw_errors', 'checked_people', 'shop']
 
 # %% ../../../nbs/demand/2_process/inside/baskets.ipynb #d68f09f2
 @kernel(allocates=False, internal=True)
@@ -78,8 +81,33 @@ class _Shelves(NamedTuple):
 def _log_psi(layout: Layout, theta: Floats, features: Floats, t: int, j: int) -> float:
     total = theta[j - layout.base] if 0 <= j - layout.base < layout.constants else 0.0
     for f in range(features.shape[2]):
-        total += features[t, j, f] * theta[layout.features + f]
+        total += features[t, j, f] * theta[weight_at(layout, f, j)]
     return float(total)
+
+
+@kernel(inline=True, allocates=False)
+def further_appeals(
+    layout: Layout,
+    theta: Floats,
+    features: Floats,
+    errors: Floats,
+    appeal: Floats,
+    rank: Floats,
+) -> None:
+    """Turn tastes into the hurdle model's appeals: zero for products off the list.
+
+    `rank` is scratch space.
+    """
+    listed, sigma = 0, math.exp(theta[layout.sigma])
+    for j in range(len(appeal)):
+        rank[j] = math.erfc(errors[j] / math.sqrt(2)) / 2 * (1 + math.exp(-appeal[j]))
+        listed += rank[j] < 1
+    for j in range(len(appeal)):
+        taste, appeal[j] = appeal[j], 0.0
+        if rank[j] < 1:
+            gap = features[j, layout.columns]
+            mean = further_taste(layout, theta, j, taste, gap, math.log(listed))
+            appeal[j] = math.exp(mean - sigma * quantile(rank[j], -FAR, FAR, 0.0, 0.0))
 
 # %% ../../../nbs/demand/2_process/inside/baskets.ipynb #e614a231
 @kernel(allocates=False)
@@ -97,19 +125,23 @@ def _shop(
 ) -> None:
     """Send one draw of the households on the listed trips."""
     (appeal, basket, moves), products = work, quantity.shape[1]
-    owner, usual = -1, Shopper(1.0, 1.0, 1.0, 0.0, 1.0, 1.0)
+    owner, usual = -1, Shopper(1.0, 1.0, 1.0, 0.0, 1.0, 1.0, (1.0, 1.0, 1.0))
     for t in trips:
         theta, price = people[shelves.owner[t]], shelves.price[t]
         if shelves.owner[t] != owner:
             owner, usual = shelves.owner[t], shopper_of(layout, theta)
-        gamma, budget, space, kappa, sigma, attention = usual
+        gamma, budget, space, kappa, sigma, attention, rounding = usual
         budget = max(budget + extra[t], 0.0)
-        shopper = Shopper(gamma, budget, space, kappa, sigma, attention)
+        shopper = Shopper(gamma, budget, space, kappa, sigma, attention, rounding)
         for j in range(products):
             taste = _log_psi(layout, theta, shelves.features, t, j)
             appeal[j] = taste if price[j] < math.inf else -math.inf
-            if layout.kind != POISSON:
+            if layout.kind != POISSON and not rules.hurdle:
                 appeal[j] = math.exp(appeal[j] + sigma * errors[t, j])
+        if rules.hurdle:
+            further_appeals(
+                layout, theta, shelves.features[t], errors[t], appeal, moves[0]
+            )
         if layout.kind == POISSON:
             _poisson_basket(
                 math.exp(theta[layout.rate]), appeal, errors[t], quantity[t]
@@ -170,7 +202,8 @@ def shop(
     - `extra`: money added to the budget, draws x trips. NaN skips a trip.
 
     Quantities are whole, except under the continuous model. Utility is measured up to
-    a constant for each household, and is NaN under the Poisson model.
+    a constant for each household. It is NaN under the Poisson model, and leaves out
+    first units under the hurdle model.
     """
     people, rules = checked_people(model, people, panel), model.rules(panel)
     draws, (trips, products) = len(people), panel.price.shape

@@ -14,10 +14,12 @@ import pandas as pd
 
 from ...core.errors import DataError
 from ...core.jit import Floats, Ints, kernel
+from ...core.vector import Lanes, floor
 from ..data.tariffs import MAX_UNITS, Rule, schedules
 
 # %% auto #0
-__all__ = ['ALL_MOVES', 'Shopper', 'Rules', 'unit_worth', 'fill_basket', 'basket_path']
+__all__ = ['ALL_MOVES', 'Shopper', 'Rules', 'unit_worth', 'round_numbers', 'stretched', 'fill_basket', 'path_table',
+           'basket_path']
 
 # %% ../../../nbs/demand/2_process/1_filling.ipynb #2db89d41
 class Shopper(NamedTuple):
@@ -29,6 +31,7 @@ class Shopper(NamedTuple):
     kappa: float = 0.0
     sigma: float = 1.0
     attention: float = 1.0
+    rounding: tuple[float, float, float] = (1.0, 1.0, 1.0)
 
 
 class Rules(NamedTuple):
@@ -40,15 +43,18 @@ class Rules(NamedTuple):
     size_unit: float = 1.0
     pair: tuple[int, int] = (-1, -1)
     linear: bool = False
+    hurdle: bool = False
 
 # %% ../../../nbs/demand/2_process/1_filling.ipynb #41d0c8e3
 # The rows of a table of moves, whose columns are: add 1..J, then remove 1..J.
 _WORTH, _BILL = range(2)
+_MUST = 1e30  # the worth of a listed product's first unit, in the hurdle model
+_LOGS = np.log1p(np.arange(MAX_UNITS + 1))
 ALL_MOVES = np.int64(-1)  # a plain -1 would have numba compile a second copy
 
 
 @kernel(inline=True, allocates=False, internal=True)
-def unit_worth(gamma: float, k: int) -> float:
+def unit_worth(gamma: float, k: float) -> float:
     """d(k): what the k-th unit adds to utility, for each unit of appeal."""
     return math.log1p(gamma / (gamma * (k - 1) + 1)) / gamma
 
@@ -59,7 +65,21 @@ def _synergy(pair: tuple[int, int], basket: Ints, j: int, step: int) -> float:
     if j != pair[0] and j != pair[1]:
         return 0.0
     partner = basket[pair[0] + pair[1] - j]
-    return math.log1p(step / (basket[j] + 1)) * math.log(partner + 1.0)
+    return float((_LOGS[basket[j] + step] - _LOGS[basket[j]]) * _LOGS[partner])
+
+# %% ../../../nbs/demand/2_process/1_filling.ipynb #f094d8e3
+@kernel(inline=True, allocates=False, internal=True)
+def round_numbers(k: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """How many numbers below k end in 2, 4, 6 or 8; in 5; and in 0."""
+    tens = floor((k - 0.5) * 0.1)
+    return floor((k - 0.5) * 0.5) - tens, floor((k - 0.5) * 0.2) - tens, tens
+
+
+@kernel(inline=True, allocates=False, internal=True)
+def stretched(shopper: Shopper, k: Lanes) -> Lanes:
+    """Where the k-th unit lies once the steps past round numbers are lengthened."""
+    (even, five, ten), counts = shopper.rounding, round_numbers(k)
+    return k + (even - 1) * counts[0] + (five - 1) * counts[1] + (ten - 1) * counts[2]
 
 # %% ../../../nbs/demand/2_process/1_filling.ipynb #f7fcb5ca
 @kernel(inline=True, allocates=False, internal=True)
@@ -103,8 +123,9 @@ def fill_basket(
     """
     products, first = len(basket), unit_worth(shopper.gamma, 1)
     for j in range(products):
-        basket[j] = 0
-        moves[_WORTH, j], moves[_WORTH, products + j] = appeal[j] * first, -math.inf
+        basket[j], listed = 0, rules.hurdle and appeal[j] > 0
+        moves[_WORTH, j] = _MUST if listed else appeal[j] * first
+        moves[_WORTH, products + j] = -math.inf
         moves[_BILL, j] = price[j] * rules.schedules[tariff[j], 1]
         moves[_BILL, products + j] = 0.0
     z, s, total = shopper.budget, shopper.space, 0.0
@@ -115,13 +136,17 @@ def fill_basket(
         j, step = (move, 1) if move < products else (move - products, -1)
         undo = move + step * products
         z, s = z - moves[_BILL, move], s - step * rules.sizes[j]
-        total, limit, x = total + gain, limit - 1, basket[j] + step
+        limit, x = limit - 1, basket[j] + step
+        total += gain if moves[_WORTH, move] < _MUST else 0.0
         basket[j] = x
         moves[_WORTH, undo] = -moves[_WORTH, move]
         moves[_BILL, undo] = -moves[_BILL, move]
         moves[_WORTH, move] = -math.inf
-        if 0 <= x + step <= MAX_UNITS:
-            worth = unit_worth(shopper.gamma, max(x, x + step))
+        if rules.hurdle <= x + step <= MAX_UNITS:
+            k = float(max(x, x + step))
+            worth = unit_worth(
+                shopper.gamma, stretched(shopper, k) if rules.hurdle else k
+            )
             paid = rules.schedules[tariff[j], x + step] - rules.schedules[tariff[j], x]
             moves[_WORTH, move] = step * appeal[j] * worth
             moves[_BILL, move] = price[j] * paid
@@ -143,6 +168,23 @@ def _replay(
         gained.append(gain)
 
 
+def path_table(
+    rules: Rules, shopper: Shopper, appeal: Floats, price: Floats, products: list[str]
+) -> pd.DataFrame:
+    """Each step's move, basket, money `spent` and `gain`. Row j of the rules'
+    schedules is product j's tariff."""
+    steps, gained = _replay(rules, shopper, appeal, price)
+    paid = rules.schedules[np.arange(len(price)), steps]
+    moves = [
+        f"{'add' if move.sum() > 0 else 'remove'} {products[np.abs(move).argmax()]}"
+        for move in np.diff(steps, axis=0)
+    ]
+    path = pd.DataFrame(steps, columns=products).rename_axis("step")
+    path.insert(0, "move", ["start", *moves])
+    spent = paid @ np.where(price < np.inf, price, 0)
+    return path.assign(spent=spent, gain=np.diff(gained, prepend=0))
+
+# %% ../../../nbs/demand/2_process/1_filling.ipynb #f9a44a27
 def _positive(name: str, values: Mapping[str, float], products: list[str]) -> Floats:
     numbers = np.array([values.get(j, np.nan) for j in products], dtype=float)
     if len(values) != len(products) or not (len(numbers) and np.all(numbers > 0)):
@@ -187,14 +229,9 @@ def basket_path(
     table = schedules([tariffs.get(j) for j in products])
     rules = Rules(bulk, table, float(money_unit), pair=(first, second))
     shopper = Shopper(float(gamma), float(budget), float(space), float(kappa))
-    steps, gained = _replay(rules, shopper, a, p)
-    spend = (table[np.arange(len(a)), steps] * np.where(p < np.inf, p, 0)).sum(axis=1)
-    moves = [
-        f"{'add' if move.sum() > 0 else 'remove'} {products[np.abs(move).argmax()]}"
-        for move in np.diff(steps, axis=0)
-    ]
+    path = path_table(rules, shopper, a, p, products)
+    spent, gain = path.pop("spent"), path.pop("gain")
     empty = math.log1p(budget / money_unit) + (space < math.inf and math.log1p(space))
-    path = pd.DataFrame(steps, columns=products).rename_axis("step")
-    path.insert(0, "move", ["start", *moves])
-    gain = np.diff(gained, prepend=0)
-    return path.assign(money_left=budget - spend, gain=gain, utility=empty + gained)
+    return path.assign(
+        money_left=budget - spent, gain=gain, utility=empty + gain.cumsum()
+    )

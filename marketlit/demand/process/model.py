@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
@@ -17,11 +17,14 @@ import pandas as pd
 from ...core.errors import DataError, listing, one_of
 from ...core.jit import Floats, kernel
 from ...core.population import Prior
+from ...core.vector import Lanes
 from ..data.panel import Panel
 from .filling import Rules, Shopper
+from .terms import price_terms, spending_shares, usual_prices
 
 # %% auto #0
-__all__ = ['KINDS', 'SEQUENTIAL', 'LINEAR', 'CONTINUOUS', 'POISSON', 'MAX_PARAMETERS', 'Layout', 'Model', 'shopper_of', 'specify']
+__all__ = ['KINDS', 'SEQUENTIAL', 'LINEAR', 'CONTINUOUS', 'POISSON', 'MAX_PARAMETERS', 'Layout', 'Model', 'shopper_of',
+           'weight_at', 'further_taste', 'specify']
 
 # %% ../../../nbs/demand/2_process/2_model.ipynb #df313264
 KINDS = ("sequential", "linear", "continuous", "poisson")
@@ -35,6 +38,9 @@ class Layout(NamedTuple):
     kind: int
     constants: int  # product j's constant is theta[j - base], if that is below this
     base: int
+    personal: int  # the parameters after these are the same for all households
+    columns: int  # how many features come before the price terms
+    each: int  # product j's slope is theta[own + j * each], and likewise its worth
     features: int
     gamma: int
     budget: int
@@ -43,8 +49,50 @@ class Layout(NamedTuple):
     sigma: int
     attention: int
     rate: int
+    own: int
+    rivals: int
+    worth: int
+    link: int
+    rounding: int
 
 # %% ../../../nbs/demand/2_process/2_model.ipynb #5168633d
+def _personal(model: Model) -> list[tuple[str, str]]:
+    """The role and the name of each parameter in which households differ."""
+    features = [("features", name) for name in model.feature_names]
+    products = list(model.products) if model.constants else []
+    if model.kind == "poisson":
+        shares = [("constant", f"alpha {j}") for j in products[1:]]
+        features = [("features", "price"), *features[not model.constants :]]
+        return [*shares, *features, ("rate", "ln lambda")]
+    tastes = [("constant", f"ln psi {j}") for j in products]
+    shape = [("gamma", "ln gamma"), ("budget", "ln E")]
+    shape = shape[:1] if model.kind == "linear" or model.hurdle else shape
+    options = {
+        ("space", "ln S"): model.sizes is not None,
+        ("kappa", "ln kappa"): bool(model.complements),
+        ("sigma", "ln sigma"): model.error_scale,
+        ("attention", "logit pi"): model.incidence,
+    }
+    roles = tastes + shape + features if model.constants else features + shape
+    return roles + [role for role, wanted in options.items() if wanted]
+
+
+def _shared(model: Model) -> list[tuple[str, str]]:
+    """The same for the parameters that all households share."""
+    if model.shares is None:
+        return []
+    labels = [f" {j}" for j in model.products] if model.constants else [""]
+    roles = [("own", f"own price{j}") for j in labels]
+    if model.shares[0] < 1:
+        roles += [("rivals", "rivals' prices")]
+    if model.hurdle:
+        roles += [("worth", f"ln worth{j}") for j in labels]
+        roles += [("link", "worth on appeal"), ("link", "worth on price")]
+        roles += [("link", "worth on variety"), ("sigma", "ln sigma")]
+        roles += [("rounding", f"ln {kind}") for kind in ("even", "five", "ten")]
+    return roles
+
+# %% ../../../nbs/demand/2_process/2_model.ipynb #5511d038
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model:
     """Which demand model, for which products, with which options."""
@@ -59,40 +107,33 @@ class Model:
     complements: tuple[int, ...] = ()
     error_scale: bool = False
     incidence: bool = False
+    usual_prices: Floats | None = None  # None if the price response is assumed
+    shares: Floats | None = None
+    hurdle: bool = False
 
-    @cached_property
-    def _roles(self) -> list[tuple[str, str]]:
-        """Each parameter's role and name, in the order of theta."""
-        features = [("features", name) for name in self.feature_names]
-        products = list(self.products) if self.constants else []
-        if self.kind == "poisson":
-            shares = [("constant", f"alpha {j}") for j in products[1:]]
-            features = [("features", "price"), *features[not self.constants :]]
-            return [*shares, *features, ("rate", "ln lambda")]
-        tastes = [("constant", f"ln psi {j}") for j in products]
-        shape = [("gamma", "ln gamma"), ("budget", "ln E")]
-        shape = shape[:1] if self.kind == "linear" else shape
-        options = {
-            ("space", "ln S"): self.sizes is not None,
-            ("kappa", "ln kappa"): bool(self.complements),
-            ("sigma", "ln sigma"): self.error_scale,
-            ("attention", "logit pi"): self.incidence,
-        }
-        roles = tastes + shape + features if self.constants else features + shape
-        return roles + [role for role, wanted in options.items() if wanted]
+    @property
+    def measured(self) -> bool:
+        """Whether the response to price has parameters of its own."""
+        return self.usual_prices is not None
+
+    @property
+    def roles(self) -> list[str]:
+        """What each parameter does, in the words of `Layout`."""
+        return [role for role, _ in _personal(self) + _shared(self)]
 
     @property
     def parameters(self) -> list[str]:
-        """The names of a household's parameters."""
-        return [name for _, name in self._roles]
+        """The names of a household's own parameters, then of the shared ones."""
+        return [name for _, name in _personal(self) + _shared(self)]
 
     @cached_property
     def layout(self) -> Layout:
         """The parameters' positions, for kernels."""
-        roles = [role for role, _ in self._roles]
-        at = [roles.index(role) if role in roles else -1 for role in Layout._fields[3:]]
-        kind = KINDS.index(self.kind)
-        return Layout(kind, roles.count("constant"), int(kind == POISSON), *at)
+        roles, kind = self.roles, KINDS.index(self.kind)
+        at = [roles.index(role) if role in roles else -1 for role in Layout._fields[6:]]
+        constants = roles.count("constant"), int(kind == POISSON)
+        counts = len(_personal(self)), roles.count("features"), int(self.constants)
+        return Layout(kind, *constants, *counts, *at)
 
     def rules(self, panel: Panel) -> Rules:
         """The rules of the process on this panel's shelves."""
@@ -111,8 +152,8 @@ class Model:
         first, second = self.complements or (-1, -1)
         units = self.money_unit * (self.kind != "continuous"), self.size_unit
         table = np.array(panel.schedules, dtype=float)
-        linear = self.kind == "linear"
-        return Rules(np.array(sizes, float), table, *units, (first, second), linear)
+        kind = self.kind == "linear" or self.hurdle, self.hurdle
+        return Rules(np.array(sizes, float), table, *units, (first, second), *kind)
 
     def design(self, panel: Panel) -> Floats:
         """The features that move tastes, as trips x products x features."""
@@ -122,14 +163,17 @@ class Model:
         if self.kind == "poisson":  # price is a feature; a common constant cancels
             price = np.where(panel.price < np.inf, panel.price / self.money_unit, 0)
             features = np.dstack([price, features[..., int(not self.constants) :]])
+        if self.usual_prices is not None and self.shares is not None:
+            terms = price_terms(panel.price, self.usual_prices, self.shares)
+            features = np.dstack([features, terms])
         return np.require(features, float, ["C", "W"])
 
     def prior(self) -> Prior:
         """The paper's prior, with E and S centred on one unit of money and size."""
-        size = len(self.parameters)
+        size = self.layout.personal
         centre = np.zeros((1, size))
         units = {self.layout.budget: self.money_unit, self.layout.space: self.size_unit}
-        for k in units.keys() - {-1}:
+        for k in units.keys() & range(size):
             centre[0, k] = math.log(units[k])
         return Prior(size + 3.0, (size + 3.0) * np.eye(size), centre, np.array([0.01]))
 
@@ -145,6 +189,9 @@ def _limit(logarithm: float) -> float:
 @kernel(inline=True, allocates=False)
 def shopper_of(layout: Layout, theta: Floats) -> Shopper:
     """A household's parameters on their natural scales."""
+    at, rounding = layout.rounding, (1.0, 1.0, 1.0)
+    if at >= 0:
+        rounding = math.exp(theta[at]), math.exp(theta[at + 1]), math.exp(theta[at + 2])
     return Shopper(
         math.exp(theta[layout.gamma]) if layout.gamma >= 0 else 1.0,
         _limit(theta[layout.budget]) if layout.budget >= 0 else 1e14,
@@ -152,7 +199,25 @@ def shopper_of(layout: Layout, theta: Floats) -> Shopper:
         math.exp(theta[layout.kappa]) if layout.kappa >= 0 else 0.0,
         math.exp(theta[layout.sigma]) if layout.sigma >= 0 else 1.0,
         1 / (1 + math.exp(-theta[layout.attention])) if layout.attention >= 0 else 1.0,
+        rounding,
     )
+
+# %% ../../../nbs/demand/2_process/2_model.ipynb #b19f9583
+@kernel(inline=True, allocates=False)
+def weight_at(layout: Layout, column: int, j: int) -> int:
+    """Where in theta the weight of one of product j's columns of the design is."""
+    if column < layout.columns:
+        return layout.features + column
+    return layout.own + j * layout.each if column == layout.columns else layout.rivals
+
+
+@kernel(inline=True, allocates=False, internal=True)
+def further_taste(
+    layout: Layout, theta: Floats, j: int, taste: Lanes, gap: Lanes, variety: Lanes
+) -> Lanes:
+    """In the hurdle model, the mean log-appeal of the units after the first."""
+    worth, at = theta[layout.worth + j * layout.each], layout.link
+    return worth + theta[at] * taste + theta[at + 1] * gap + theta[at + 2] * variety
 
 # %% ../../../nbs/demand/2_process/2_model.ipynb #c784d208
 def _unit(name: str, value: float | None, default: float) -> float:
@@ -177,10 +242,39 @@ def _pair(panel: Panel, complements: Any) -> tuple[int, ...]:
     return tuple(panel.position(label) for label in labels)
 
 
+def _with_response(
+    model: Model, panel: Panel, measured: bool, hurdle: bool | None
+) -> Model:
+    """Add the price terms, and the hurdle unless something rules it out."""
+    extended = any(
+        [model.sizes is not None, model.complements, model.error_scale, model.incidence]
+    )
+    possible = (
+        measured
+        and model.kind == "sequential"
+        and not (extended or np.any(panel.tariff))
+    )
+    if hurdle and not possible:
+        raise DataError(
+            'Tariffs, storage, complements, error_scale, incidence and "assumed" '
+            "belong to the paper's process, which has no hurdle. Leave hurdle out."
+        )
+    if not measured:
+        return model
+    return replace(
+        model,
+        usual_prices=usual_prices(panel),
+        shares=spending_shares(panel),
+        hurdle=possible and panel.constants if hurdle is None else bool(hurdle),
+    )
+
+# %% ../../../nbs/demand/2_process/2_model.ipynb #296ece3d
 def specify(
     panel: Panel,
     kind: str = "sequential",
     *,
+    price_response: str = "assumed",
+    hurdle: bool | None = None,
     storage: bool = False,
     complements: tuple[Any, Any] | None = None,
     error_scale: str = "fixed",
@@ -191,6 +285,7 @@ def specify(
     """Check a model's options against a panel; `fit_sequential` describes them."""
     one_of("model", kind, KINDS)
     one_of("error_scale", error_scale, ("fixed", "estimate"))
+    one_of("price_response", price_response, ("measured", "assumed"))
     scaled = error_scale == "estimate"
     if kind != "sequential" and (storage or complements or scaled or incidence):
         raise DataError(f"The {kind} model takes none of the sequential one's options.")
@@ -215,4 +310,5 @@ def specify(
             f"This model has {len(model.parameters)} parameters a household, and the "
             f"limit is {MAX_PARAMETERS}. Merge products, or use their attributes."
         )
-    return model
+    measured = price_response == "measured" and kind != "poisson"
+    return _with_response(model, panel, measured, hurdle)

@@ -63,6 +63,10 @@ def _usual_mean(model: Model, price: float) -> dict[str, float]:
     values |= {"price": -0.5 * model.money_unit / price, "ln lambda": np.log(2.5)}
     if model.sizes is not None:
         values["ln S"] = np.log(12 * np.median(model.sizes))
+    if model.hurdle:
+        for j in model.products:
+            values |= {f"ln psi {j}": -1, f"own price {j}": -2, f"ln worth {j}": 2}
+        values |= {"ln gamma": 1, "worth on price": 1, "ln sigma": -0.5}
     return values | {"promotion": 0.5}
 
 
@@ -86,6 +90,7 @@ def _population(
     usual = pd.Series(_usual_mean(model, price)).reindex(model.parameters, fill_value=0)
     mean = _by_parameter("mean", {} if mean is None else mean, usual)
     sd = _by_parameter("sd", sd, pd.Series(1.0, usual.index))
+    sd[model.layout.personal :] = 0  # these are shared
     matrix = np.diag(sd**2) if covariance is None else np.array(covariance, float)
     square = matrix.shape == (len(mean), len(mean)) and np.allclose(matrix, matrix.T)
     if sd.min() < 0 or not square or np.linalg.eigvalsh(matrix)[0] < -1e-12:
@@ -181,7 +186,8 @@ def simulate(
       dict of changes, such as `{"ln gamma": -1}`. A `covariance` replaces `sd`.
     - `sizes`, `tariffs`: each product's size, and any quantity discounts.
     - `promoted`, `unavailable`: the shares of offers with a flag, and out of stock.
-    - `options`: those of `fit_sequential`, such as `storage=True`. Fit with the same.
+    - `options`: those of `fit_sequential`, such as `storage=True`. Here
+      `price_response` is "assumed" unless you say otherwise: the paper's model.
     """
     rng = np.random.default_rng(seed)
     panel = _shelves(rng, households, trips, products, price)

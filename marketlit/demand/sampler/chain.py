@@ -5,10 +5,13 @@
 # %% ../../../nbs/demand/4_sampler/inside/chain.ipynb #870e6c01
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...core.jit import Bools, Floats
-from ...core.population import Population, Prior, draw_population, new_population
+from ...core.population import Population, draw_population, new_population
+from ..likelihood.packing import Packed
 from marketlit.demand.sampler.hamiltonian import (
     Households,
     curvature,
@@ -23,6 +26,8 @@ from marketlit.demand.sampler.interweaving import (
     position,
     slow_directions,
 )
+from .priors import Priors
+from .rescue import Memory, slide_slopes, swap_limits, wander
 
 # %% auto #0
 __all__ = ['DemandChain']
@@ -35,10 +40,13 @@ class _Metric:
     """What the warm-up learns about each household's posterior."""
 
     def __init__(self, households: Households) -> None:
-        self.centre = households.now.people.copy()
-        count, size = self.centre.shape
+        count, width = households.now.people.shape
+        size = households.packed.layout.personal
+        self.centre = households.now.people[:, :size].copy()
+        self.cross = np.zeros((count, size, width - size))
+        self.free = not (households.fenced or households.bend.layout.budget >= 0)
         self.own, self.rest = np.zeros((2, count, size, size))
-        self.anchor, self.precision = np.zeros(2 * size), np.zeros((size, size))
+        self.anchor, self.precision = np.zeros(size + width), np.zeros((size, size))
         self.step, self.unbought = np.full(count, 0.4), np.zeros((count, size), bool)
         packed, constants = households.packed, households.bend.layout.constants
         bought = np.logical_or.reduceat(packed.live, packed.start[:-1])
@@ -48,8 +56,16 @@ class _Metric:
         self, households: Households, population: Population, weight: float
     ) -> None:
         """Mix the present state into the running means, and refactorise."""
-        means = self.own, self.rest, self.centre, self.anchor, self.precision
-        where = households.now.people, position(population), population.precision
+        means = (
+            self.own,
+            self.rest,
+            self.cross,
+            self.centre,
+            self.anchor,
+            self.precision,
+        )
+        people, precision = households.now.people, population.precision
+        where = people[:, : len(precision)], position(population, people), precision
         for mean, latest in zip(
             means, curvature(households, population.precision) + where, strict=True
         ):
@@ -85,40 +101,77 @@ class _Metric:
 
     def weave(self) -> Weave:
         """A weave in which only the loose parameters follow the population."""
-        pinned = 1e6 * ~self.loose[:, None] * np.eye(len(self.precision))
+        pinned = ~(self.loose | self.free)[:, None] * np.eye(len(self.precision))
+        information = self.information + 1e6 * pinned
         return new_weave(
-            self.centre, self.anchor, self.information + pinned, self.precision
+            self.centre, self.anchor, information, self.cross, self.precision
         )
 
 # %% ../../../nbs/demand/4_sampler/inside/chain.ipynb #bb6d111c
+class _Effort(NamedTuple):
+    """How much a model needs of each move."""
+
+    warm_up: int = 500
+    refresh_every: int = 8
+    strides: int = 0
+
+
+def _effort(packed: Packed) -> _Effort:
+    layout = packed.layout
+    if layout.kappa >= 0:
+        return _Effort(1000, 2, 12)
+    extended = packed.tariff.any() or max(layout.space, layout.sigma) >= 0
+    if extended and packed.checked.any():
+        return _Effort(600, 2, 2)
+    return _Effort()
+
+# %% ../../../nbs/demand/4_sampler/inside/chain.ipynb #264eb187
 class DemandChain:
     """One chain of the sampler, for `run_chains`."""
 
-    tuning_steps = 500
-
     def __init__(
-        self, rng: np.random.Generator, households: Households, prior: Prior
+        self, rng: np.random.Generator, households: Households, priors: Priors
     ) -> None:
-        self.rng, self.households, self.prior = rng, households, prior
-        self.population, self.metric = new_population(prior), _Metric(households)
-        self.population.effects[0] = self.people().mean(axis=0)
-        count, size = self.people().shape
+        self.rng, self.households, self.priors = rng, households, priors
+        self.population = new_population(
+            priors.population, learn_scale=priors.learn_scale
+        )
+        self.metric, self.effort = _Metric(households), _effort(households.packed)
+        self.tuning_steps = self.effort.warm_up
+        count, self.size = self.metric.centre.shape
+        self.population.effects[0] = self.metric.centre.mean(axis=0)
         self.block = max(1, 100_000 // households.packed.live.size)
-        self.curvature = np.zeros((2 * size, 2 * size))
+        self.curvature = np.zeros((len(self.metric.anchor),) * 2)
+        self.memory = Memory(self.metric.centre) if self.effort.strides else None
         self.directions: Floats = np.zeros((0, 0))
         self.weave_step, self.relaxation, self.ones = 0.8, 0.0, np.ones((1, count))
         self.sweeps, self.accepted = 0, np.zeros(3)
 
     def _path(self) -> Path:
-        return Path(self.households, self.prior, self.population, self.weave)
+        return Path(self.households, self.priors, self.population, self.weave)
+
+    def _rescue(self) -> None:
+        """The moves that need no gradient."""
+        state = self.rng, self.households, self.population
+        if self.sweeps % self.effort.refresh_every == 0 and self.households.fenced:
+            self.households.refresh(self.rng)
+            if self.priors.centre.size:
+                slide_slopes(self.rng, self.households, self.priors)
+        if self.sweeps % 2 == 0:
+            jump_limits(*state)
+        if self.households.bend.layout.space >= 0:
+            swap_limits(*state)
+        if self.memory:
+            wander(
+                *state,
+                self.memory.strides(self.rng, self.effort.strides),
+                2 * (self.memory.added < 150),
+            )
 
     def sweep(self) -> tuple[Bools, bool]:
         """Update everything once. Returns who moved, and whether the weave did."""
         rng, households, population = self.rng, self.households, self.population
-        if self.sweeps % 8 == 0 and households.packed.checked.any():
-            households.refresh(rng)
-        if self.sweeps % 2 == 0:
-            jump_limits(rng, households, population)
+        self._rescue()
         root, steps = self.metric.root, self.metric.steps(rng)
         passed, moved = move_households(
             rng, households, population, root, steps, _LEAPS
@@ -126,42 +179,50 @@ class DemandChain:
         woven = self.directions.size > 0 and interweave(
             rng, self._path(), self.directions, self.weave_step
         )
-        people = self.people().T.copy()
-        draw_population(rng, self.prior, people, self.ones, population, self.relaxation)
+        prior, people = self.priors.population, self.people().T[: self.size].copy()
+        draw_population(rng, prior, people, self.ones, population, self.relaxation)
         self.sweeps += 1
-        self.accepted += np.array([passed.mean(), moved.mean(), woven])
+        self.accepted += [passed.mean(), moved.mean(), woven]
         return moved, woven
+
+    def _find_directions(self, weight: float) -> None:
+        self.weave = self.metric.weave()
+        self.curvature += weight * (self._path().curvature() - self.curvature)
+        self.directions = slow_directions(
+            self.curvature, self.metric.precision, self.priors, len(self.metric.step)
+        )
 
     def tune(self, step: int) -> None:
         """One sweep of the warm-up, and what can be learned from it."""
         metric, rounds = self.metric, 1 + step // 10
         if step % 10 == 0:
             metric.learn(self.households, self.population, min(1, 3 / rounds))
-            if 30 < rounds <= 40:
-                self.weave = metric.weave()
-                self.curvature += self._path().curvature() / 10
-            if rounds == 40:
-                self.directions = slow_directions(
-                    self.curvature, metric.precision, self.prior, len(metric.step)
-                )
+            if 20 <= step < self.tuning_steps - 50:
+                self._find_directions(4 / (rounds + 1))
+        if self.memory and step % 2 == 0:
+            self.memory.add(self.people())
         moved, woven = self.sweep()
         metric.step *= np.exp(min(0.15, 0.8 / rounds) * (moved - 0.45))
         metric.step.clip(0.02, _LONGEST_STEP, out=metric.step)
         if self.directions.size:
-            self.weave_step = min(1, self.weave_step * np.exp(0.1 * (woven - 0.55)))
+            change = min(0.15, 2 / rounds) * (woven - 0.5)
+            self.weave_step = min(1, self.weave_step * np.exp(change))
         if step == self.tuning_steps // 2:
             self.relaxation = 0.85
         if step == self.tuning_steps - 1:
             self.sweeps, self.accepted = 0, np.zeros(3)
 
     def sample(self, sweeps: int) -> dict[str, Floats]:
-        """The population after each of so many sweeps."""
-        size = len(self.prior.scale)
+        """The population and any shared parameters, after each of so many sweeps."""
+        size, width = self.size, self.people().shape[1]
         means, covariances = np.empty((sweeps, size)), np.empty((sweeps, size, size))
-        for mean, covariance in zip(means, covariances, strict=True):
+        shared = np.empty((sweeps, width - size))
+        for at in range(sweeps):
             self.sweep()
-            mean[:], covariance[:] = self.population.effects, self.population.covariance
-        return {"population_mean": means, "population_covariance": covariances}
+            means[at], covariances[at] = self.population[:2]
+            shared[at] = self.people()[0, size:]
+        draws = {"population_mean": means, "population_covariance": covariances}
+        return draws | ({"shared": shared} if shared.size else {})
 
     def people(self) -> Floats:
         """Every household's present parameters."""

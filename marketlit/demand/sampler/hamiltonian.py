@@ -17,10 +17,10 @@ from ..likelihood.gradient import evaluate
 from ..likelihood.packing import Packed, new_boxes
 from ..likelihood.reach import HOUSEHOLD, NOBODY, new_trial, try_reaching
 from ..process.filling import unit_worth
-from ..process.model import LINEAR, SEQUENTIAL, Layout
+from ..process.model import LINEAR, Layout
 
 # %% auto #0
-__all__ = ['Point', 'Bend', 'Households', 'move_households', 'jump_limits', 'curvature']
+__all__ = ['Point', 'Bend', 'Households', 'move_households', 'jump_limits', 'nudged', 'curvature']
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #52144b24
 class Point(NamedTuple):
@@ -38,7 +38,7 @@ class Bend(NamedTuple):
     tastes: int  # how many leading parameters are levels of ln psi
     money_unit: float
     size_unit: float
-    bulk: float  # a typical size over a typical price
+    bulk: Floats  # for each of those, the product's size over its typical price
     floor: Floats
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #25c90910
@@ -52,12 +52,17 @@ class Households:
             new_trial(packed),
         )
         self.u = lane_zeros(*packed.offers.shape[:2])
-        tastes = 0 if packed.layout.gamma < 0 else max(packed.layout.constants, 1)
-        rules, price = packed.rules, packed.price[packed.price < np.inf]
-        bulk = float(np.median(rules.sizes) / np.median(price))
+        layout = packed.layout
+        if packed.rules.hurdle:  # its tastes do not depend on gamma
+            layout = layout._replace(gamma=-1)
+        tastes = 0 if layout.gamma < 0 else max(layout.constants, 1)
+        rules, price = packed.rules, np.ma.masked_invalid(packed.price)
+        bulk = (rules.sizes / price.mean(axis=0)).filled(0)
+        bulk = bulk if layout.constants else bulk.mean(keepdims=True)
         self.bend = Bend(
-            packed.layout, tastes, rules.money_unit, rules.size_unit, bulk, packed.floor
+            layout, tastes, rules.money_unit, rules.size_unit, bulk, packed.floor
         )
+        self.fenced = bool(packed.checked.any())  # can Reach be below one?
         self.now = self.at(people)
 
     def at(self, people: Floats) -> Point:
@@ -68,9 +73,14 @@ class Households:
 
     def reached(self, people: Floats, u: Floats, hopeful: Bools, stop: int) -> Bools:
         """Which of the hopeful reach all their baskets, in the boxes last evaluated."""
-        if self.packed.layout.kind == SEQUENTIAL:
+        if self.fenced:
             try_reaching(self.packed, people, u, self.boxes, hopeful, stop, self.trial)
         return hopeful
+
+    def hits(self, people: Floats, u: Floats) -> Bools:
+        """Which baskets are reached, as groups x lanes, in the boxes last evaluated."""
+        self.reached(people, u, np.ones(len(people), bool), NOBODY)
+        return ~self.trial.missed
 
     def refresh(self, rng: np.random.Generator) -> None:
         """Offer every trip new quantiles, and keep them if its basket is reached."""
@@ -78,41 +88,67 @@ class Households:
             self.at(self.now.people).people,
             rng.random(self.u.shape, np.float32),
         )
-        self.reached(people, fresh, np.ones(len(people), bool), NOBODY)
-        np.copyto(fresh, self.u, where=self.trial.missed[:, None])
-        self.u = fresh
+        np.copyto(self.u, fresh, where=self.hits(people, fresh)[:, None])
+
+    def settle(self, point: Point, passed: Bools) -> Bools:
+        """Move to `point` those who passed on Box and reach all their baskets there."""
+        moved = self.reached(point.people, self.u, passed.copy(), HOUSEHOLD)
+        for old, new in zip(self.now, point, strict=True):
+            old[moved] = new[moved]
+        return moved
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #74c8fdfb
+class _Scale(NamedTuple):
+    """The parts of the term added to ln psi in (2), each with its slope."""
+
+    worth: float  # ln d(1)
+    by_gamma: float
+    money: float  # 1 / (E + 1)
+    by_budget: float
+    space: float  # 1 / (S + 1)
+    by_space: float
+
+
 @kernel(fast=True, inline=True, allocates=False, internal=True)
-def _scale(bend: Bend, theta: Floats) -> tuple[float, tuple[float, float, float]]:
-    """The term added to ln psi in (2), and its slopes in ln gamma, ln E and ln S."""
-    layout, cost, worth = bend.layout, 1.0, 1.0
-    by_gamma = by_budget = by_space = 0.0
-    if layout.budget >= 0:
-        wealth = math.exp(theta[layout.budget]) + bend.money_unit
-        cost, by_budget = 1 / wealth, (wealth - bend.money_unit) / wealth**2
-    if layout.space >= 0:
-        room = math.exp(theta[layout.space]) + bend.size_unit
-        cost += bend.bulk / room
-        by_space = bend.bulk * (room - bend.size_unit) / room**2
-    if layout.kind <= LINEAR:
+def _per_unit(
+    theta: Floats, at: int, unit: float, absent: float
+) -> tuple[float, float]:
+    """One over a limit plus its unit, and minus the slope of that in theta[at]."""
+    if at < 0:
+        return absent, 0.0
+    inverse = 1 / (math.exp(theta[at]) + unit)
+    return inverse, inverse * (1 - unit * inverse)
+
+
+@kernel(fast=True, inline=True, allocates=False, internal=True)
+def _scale(bend: Bend, theta: Floats) -> _Scale:
+    layout, worth, by_gamma = bend.layout, 1.0, 0.0
+    if layout.kind <= LINEAR and layout.gamma >= 0:
         gamma = math.exp(theta[layout.gamma])
         worth = unit_worth(gamma, 1)
         by_gamma = 1 / ((gamma + 1) * worth) - 1
-    return math.log(worth / cost), (by_gamma, by_budget / cost, by_space / cost)
+    money, by_budget = _per_unit(theta, layout.budget, bend.money_unit, 1.0)
+    space, by_space = _per_unit(theta, layout.space, bend.size_unit, 0.0)
+    return _Scale(math.log(worth), by_gamma, money, by_budget, space, by_space)
+
+
+@kernel(fast=True, inline=True, allocates=False, internal=True)
+def _cost(bend: Bend, scale: _Scale, k: int) -> float:
+    """What product k's first unit costs in money and space, over its price."""
+    return float(scale.money + bend.bulk[k] * scale.space)
 
 
 @kernel(fast=True, inline=True, allocates=False, internal=True)
 def _pull_back(
-    bend: Bend, i: int, theta: Floats, slopes: tuple[float, float, float], force: Floats
+    bend: Bend, i: int, theta: Floats, scale: _Scale, force: Floats
 ) -> float:
     """Make `force` a gradient in q, Jacobian included. Returns the log-Jacobian."""
-    layout, on_tastes, log_jacobian = bend.layout, 0.0, 0.0
-    for k in range(bend.tastes):
-        on_tastes += force[k]
-    force[layout.gamma] -= on_tastes * slopes[0]  # an absent parameter's slope is zero
-    force[layout.budget] -= on_tastes * slopes[1]
-    force[layout.space] -= on_tastes * slopes[2]
+    layout, log_jacobian = bend.layout, 0.0
+    for k in range(bend.tastes):  # an absent parameter's slope is zero
+        per_cost = force[k] / _cost(bend, scale, k)
+        force[layout.gamma] -= force[k] * scale.by_gamma
+        force[layout.budget] -= per_cost * scale.by_budget
+        force[layout.space] -= per_cost * bend.bulk[k] * scale.by_space
     for k in (layout.budget, layout.space):
         if k >= 0:
             spare = -math.expm1(bend.floor[i, k] - theta[k])
@@ -122,17 +158,18 @@ def _pull_back(
 
 
 @kernel(fast=True, inline=True, allocates=False, internal=True)
-def _drift(bend: Bend, i: int, scale: float, move: Floats, theta: Floats) -> None:
+def _drift(bend: Bend, i: int, scale: _Scale, move: Floats, theta: Floats) -> None:
     """Add `move` to q, given the present `_scale`, and update theta to match."""
     for k in (bend.layout.budget, bend.layout.space):
         if k >= 0:
             used = math.exp(bend.floor[i, k] - theta[k])
             move[k] = math.log(used + (1 - used) * math.exp(move[k]))
-    for k in range(len(theta)):
+    for k in range(len(move)):
         theta[k] += move[k]
-    change = _scale(bend, theta)[0] - scale
+    after = _scale(bend, theta)
     for k in range(bend.tastes):
-        theta[k] -= change
+        dearer = _cost(bend, after, k) / _cost(bend, scale, k)
+        theta[k] += math.log(dearer) + scale.worth - after.worth
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #99868854
 @kernel(fast=True, inline=True, allocates=False, internal=True)
@@ -141,9 +178,9 @@ def _add_prior(
 ) -> float:
     """Put the log-posterior's gradient in `force`, and return the log-prior."""
     log_prior, mu = 0.0, population.effects[0]
-    for k in range(len(theta)):
+    for k in range(len(force)):
         pull = 0.0
-        for m in range(len(theta)):
+        for m in range(len(force)):
             pull += population.precision[k, m] * (theta[m] - mu[m])
         log_prior -= 0.5 * pull * (theta[k] - mu[k])
         force[k] = gradient[k] - pull
@@ -170,9 +207,9 @@ def _leap(
     size = len(work)
     for i in range(len(step)):
         theta, p, before, after = point.people[i], momentum[i], 0.0, 0.0
-        scale, slopes = _scale(bend, theta)
+        scale = _scale(bend, theta)
         height = point.value[i] + _add_prior(population, theta, point.gradient[i], work)
-        height += _pull_back(bend, i, theta, slopes, work)
+        height += _pull_back(bend, i, theta, scale, work)
         for m in range(size):
             push = 0.0
             for k in range(size):
@@ -217,19 +254,16 @@ def move_households(
         _leap(*fixed, point, momentum, 1.0 if leap else half, True, merit, work)
         point = households.at(point.people)
     _leap(*fixed, point, momentum, half, False, merit, work)
-    moved = households.reached(point.people, households.u, merit > 0, HOUSEHOLD)
-    np.copyto(now.people, point.people, where=moved[:, None])
-    np.copyto(now.gradient, point.gradient, where=moved[:, None])
-    np.copyto(now.value, point.value, where=moved)
-    return merit > 0, moved
+    return merit > 0, households.settle(point, merit > 0)
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #12dc4217
 def jump_limits(
     rng: np.random.Generator, households: Households, population: Population
 ) -> None:
     """Offer each household a much tighter or much roomier budget and space."""
-    layout, (count, size) = households.bend.layout, households.now.people.shape
+    layout, count = households.bend.layout, len(households.now.people)
     if layout.budget >= 0:
+        size = layout.personal
         root, step = np.zeros((count, size, size)), np.full((count, size), 2.5)
         for k in {layout.budget, layout.space} - {-1}:
             root[:, k, k] = 1
@@ -237,23 +271,32 @@ def jump_limits(
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #85a8cda8
 @kernel(fast=True, allocates=False, compact=True)
-def _nudge(bend: Bend, people: Floats, k: int, by: float, work: Floats) -> None:
+def _drift_all(bend: Bend, moves: Floats, people: Floats) -> None:
     for i in range(len(people)):
-        for m in range(len(work)):
-            work[m] = by * (m == k)
-        _drift(bend, i, _scale(bend, people[i])[0], work, people[i])
+        _drift(bend, i, _scale(bend, people[i]), moves[i], people[i])
 
 
-def curvature(households: Households, precision: Floats) -> tuple[Floats, Floats]:
-    """How sharply ln Box, and the rest of the posterior, bend in q: each N x K x K."""
+def nudged(households: Households, moves: Floats) -> Floats:
+    """Everyone's parameters once `moves` is added to their q."""
+    people = households.now.people.copy()
+    shape = len(people), households.bend.layout.personal
+    _drift_all(households.bend, np.broadcast_to(moves, shape).copy(), people)
+    return people
+
+
+def curvature(households: Households, precision: Floats) -> tuple[Floats, ...]:
+    """How sharply ln Box, and the rest of the posterior, bend in q: each N x K x K.
+
+    The third array is how ln Box bends in q and the shared parameters together.
+    """
     now, size = households.now, len(precision)
-    moves, changes = np.empty((2, len(now.people), size, size))
+    count, width = now.people.shape
+    moves, changes = np.empty((count, size, size)), np.empty((count, size, width))
     for k in range(size):
-        people = now.people.copy()
-        _nudge(households.bend, people, k, 0.05, np.empty(size))
-        moves[:, k] = (people - now.people) / 0.05
+        people = nudged(households, 0.05 * np.eye(size)[k])
+        moves[:, k] = (people - now.people)[:, :size] / 0.05
         changes[:, k] = (now.gradient - households.at(people).gradient) / 0.05
-    own = moves @ changes.transpose(0, 2, 1)
-    wall = np.exp(households.bend.floor - now.people)[:, None] * np.eye(size)
-    rest = moves @ precision @ moves.transpose(0, 2, 1) + wall
-    return (own + own.transpose(0, 2, 1)) / 2, rest
+    own = moves @ changes[..., :size].mT
+    wall = np.exp(households.bend.floor - now.people)[:, None, :size] * np.eye(size)
+    rest = moves @ precision @ moves.mT + wall
+    return (own + own.mT) / 2, rest, changes[..., size:]

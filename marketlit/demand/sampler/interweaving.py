@@ -19,35 +19,40 @@ from marketlit.core.population import (
 )
 from ..likelihood.reach import EVERYONE
 from .hamiltonian import Households, Point
+from .priors import Priors
 
 # %% auto #0
 __all__ = ['Weave', 'position', 'new_weave', 'Path', 'slow_directions', 'interweave']
 
 # %% ../../../nbs/demand/4_sampler/inside/interweaving.ipynb #e4bc0615
 class Weave(NamedTuple):
-    """How households follow the population's position, phi = (mu, ln sd)."""
+    """How households follow the population's position, phi = (mu, ln sd, shared)."""
 
     centre: Floats  # households x K: a, where each is when phi is at `anchor`
-    anchor: Floats  # 2K
-    response: Floats  # households x K x 2K: B
+    anchor: Floats  # 2K + S
+    response: Floats  # households x K x (2K + S): B
     weight: Floats  # households x K: w
 
 
-def position(population: Population) -> Floats:
-    """The population's means, then the logarithms of its standard deviations."""
+def position(population: Population, people: Floats) -> Floats:
+    """The population's means, the logarithms of its sds, and the shared parameters."""
     spread = np.log(population.covariance.diagonal()) / 2
-    return np.concatenate([population.effects[0], spread])
+    return np.concatenate([population.effects[0], spread, people[0, len(spread) :]])
 
 
 def new_weave(
-    centre: Floats, anchor: Floats, information: Floats, precision: Floats
+    centre: Floats,
+    anchor: Floats,
+    information: Floats,
+    cross: Floats,
+    precision: Floats,
 ) -> Weave:
     """How households with this `information` (H) would follow, were all normal."""
     size = len(precision)
     spread, gap = np.linalg.inv(information + precision), centre - anchor[:size]
     follow = spread @ precision
     stretch = spread * (gap @ precision)[:, None] + follow * gap[:, None]
-    response = np.concatenate([follow, stretch], axis=2)
+    response = np.concatenate([follow, stretch, -spread @ cross], axis=2)
     weight = follow.diagonal(axis1=1, axis2=2).clip(0, 1)
     return Weave(centre.copy(), anchor.copy(), response, weight)
 
@@ -57,11 +62,13 @@ def _follow(
     weave: Weave, offset: Floats, x: Floats, now: Floats, own: Floats, people: Floats
 ) -> None:
     """Equation (1): everyone's own part and parameters, once phi has moved by x."""
-    size = now.shape[1]
+    size = own.shape[1]
     for i in range(len(now)):
+        for k in range(size, now.shape[1]):
+            people[i, k] = now[i, k] + x[size + k]
         for k in range(size):
             led, further = weave.centre[i, k], 0.0
-            for m in range(2 * size):
+            for m in range(len(x)):
                 led += weave.response[i, k, m] * offset[m]
                 further += weave.response[i, k, m] * x[m]
             own[i, k] = (now[i, k] - led) * math.exp(weave.weight[i, k] * x[size + k])
@@ -84,6 +91,8 @@ def _add_households(
         shrink[k] = math.exp(-x[size + k])
     for i in range(len(own)):
         total += point.value[i]
+        for k in range(size, point.people.shape[1]):
+            slope[size + k] += point.gradient[i, k]
         for k in range(size):
             r[k] = (point.people[i, k] - population.effects[0, k] - x[k]) * shrink[k]
         for k in range(size):
@@ -94,7 +103,7 @@ def _add_households(
             total -= pull * r[k] / 2
             slope[k] += pull * shrink[k]
             slope[size + k] += pull * r[k] + force * weave.weight[i, k] * own[i, k]
-            for m in range(2 * size):
+            for m in range(len(x)):
                 slope[m] += force * weave.response[i, k, m]
     return total
 
@@ -103,32 +112,35 @@ class Path:
     """The posterior as phi moves by x, with the households following."""
 
     def __init__(
-        self, households: Households, prior: Prior, population: Population, weave: Weave
+        self,
+        households: Households,
+        priors: Priors,
+        population: Population,
+        weave: Weave,
     ) -> None:
-        self.households, self.prior, self.population, self.weave = (
-            households,
-            prior,
-            population,
-            weave,
-        )
-        self.offset = position(population) - weave.anchor
+        self.households, self.priors = households, priors
+        self.population, self.weave = population, weave
+        self.offset = position(population, households.now.people) - weave.anchor
         self.shortfall = weave.weight.sum(axis=0) - len(weave.weight)
 
     def at(self, x: Floats) -> tuple[float, Floats, Point]:
         """Equation (2), its gradient, and the households there."""
         weave, population, point = self.weave, self.population, self.households.now
-        size, slope = len(x) // 2, np.empty_like(x)
-        own, people = np.empty_like(point.people), np.empty_like(point.people)
+        size, slope = len(self.shortfall), np.empty_like(x)
+        own, people = np.empty_like(weave.centre), np.empty_like(point.people)
         _follow(weave, self.offset, x, point.people, own, people)
         if x.any():
             point = self.households.at(people)
-        halves = x[None, :size], x[size:], slope[None, :size], slope[size:]
-        value = moved_log_prior(self.prior, population, *halves)
-        value += _add_households(
-            weave, population, x, own, point, slope, np.empty((2, size))
-        )
-        slope[size:] += self.shortfall
-        return value + float(self.shortfall @ x[size:]), slope, point
+        sds, shared = slice(size, 2 * size), slice(2 * size, None)
+        halves = x[None, :size], x[sds], slope[None, :size], slope[sds]
+        value = moved_log_prior(self.priors.population, population, *halves)
+        gap = people[0, size:] - self.priors.centre
+        slope[shared] = -self.priors.precision @ gap
+        value += gap @ slope[shared] / 2 + self.shortfall @ x[sds]
+        slope[sds] += self.shortfall
+        work = np.empty((2, size))
+        value += _add_households(weave, population, x, own, point, slope, work)
+        return value, slope, point
 
     def curvature(self) -> Floats:
         """Minus the Hessian at x = 0, by differences."""
@@ -138,7 +150,7 @@ class Path:
 
 # %% ../../../nbs/demand/4_sampler/inside/interweaving.ipynb #289c5fc1
 def slow_directions(
-    curvature: Floats, precision: Floats, prior: Prior, households: int
+    curvature: Floats, precision: Floats, priors: Priors, households: int
 ) -> Floats:
     """Directions in which phi can go much further with the households than without.
 
@@ -147,12 +159,15 @@ def slow_directions(
     from scipy.linalg import block_diag, eigh
 
     of_spreads = np.eye(len(precision)) + precision * np.linalg.inv(precision)
-    alone = households * block_diag(precision, of_spreads)
+    stuck = 1e6 * priors.precision  # no draw of the population moves these
+    alone = block_diag(households * precision, households * of_spreads, stuck)
     ratio, directions = eigh((curvature + curvature.T) / 2, alone)
+    prior, size = priors.population, len(precision)
+    stiffness = 8 / size if priors.learn_scale else prior.degrees
     vaguest = block_diag(
-        prior.strength * precision, prior.degrees * np.eye(len(precision))
+        prior.strength * precision, stiffness * np.eye(size), priors.precision
     )
-    ratio = np.maximum(ratio, np.diag(directions.T @ vaguest @ directions))
+    ratio = np.maximum(abs(ratio), np.diag(directions.T @ vaguest @ directions))
     return np.asarray((directions / np.sqrt(ratio))[:, ratio < 0.4])
 
 # %% ../../../nbs/demand/4_sampler/inside/interweaving.ipynb #890fe6f0
@@ -177,5 +192,6 @@ def interweave(
     if not households.reached(point.people, households.u, everyone, EVERYONE).all():
         return False
     households.now = point
-    move_population(path.population, x[None, : len(x) // 2], x[len(x) // 2 :])
+    size = len(path.shortfall)
+    move_population(path.population, x[None, :size], x[size : 2 * size])
     return True

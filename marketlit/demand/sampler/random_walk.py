@@ -12,8 +12,8 @@ import numpy as np
 from ...core.jit import Floats, Ints, kernel
 from ...core.population import Prior, draw_population, new_population
 from ..data.panel import Panel
-from ..likelihood.normal import quantile, tail_shift
 from ..process.filling import unit_worth
+from ..process.normal import quantile, tail_shift
 
 # %% auto #0
 __all__ = ['estimate_likelihood', 'paper_sampler']

@@ -11,11 +11,12 @@ from ...core.errors import DataError
 from ...core.jit import Bools, Floats
 from ...core.ragged import owners
 from ..data.panel import Panel
-from ..likelihood.normal import NEVER
 from ..likelihood.packing import WEIGHT, Packed
 from ..likelihood.reach import NOBODY
 from ..process.model import Model
+from ..process.normal import NEVER
 from .hamiltonian import Households
+from .priors import priors_for
 
 # %% auto #0
 __all__ = ['first_guess', 'start']
@@ -30,7 +31,8 @@ def first_guess(model: Model, panel: Panel, packed: Packed) -> Floats:
     )
     unsold = panel.quantity[:, layout.base :][:, : layout.constants].sum(axis=0) == 0
     guess[:, : layout.constants] = -15 * unsold
-    if model.kind == "poisson":
+    guess[:, layout.personal :] = priors_for(model).centre
+    if model.kind == "poisson" or model.hurdle:
         return guess
     wealth = np.full(len(guess), model.money_unit)
     for k, largest in [
@@ -45,7 +47,10 @@ def first_guess(model: Model, panel: Panel, packed: Packed) -> Floats:
     usual = usual if model.constants else np.array([panel.median_price])
     guess[:, : len(usual)] += np.log(usual / wealth[:, None])
     if layout.kappa >= 0:
-        guess[:, layout.kappa] = np.log(panel.median_price / wealth) - 2
+        pair = panel.quantity[:, list(model.complements)].min(axis=1)
+        most = np.maximum.reduceat(pair, panel.trip_start[:-1]) + 1.0
+        synergy = np.log1p(most) * np.log1p(1 / most)
+        guess[:, layout.kappa] = np.log(0.7 * panel.median_price / wealth / synergy)
     return guess
 
 # %% ../../../nbs/demand/4_sampler/inside/starting.ipynb #52027eb7
@@ -94,11 +99,9 @@ def start(
     rng: np.random.Generator, panel: Panel, packed: Packed, guess: Floats
 ) -> Households:
     """A random state near `guess`, in which every basket is reached."""
-    people = (
-        guess
-        + rng.uniform(-0.2, 0.2, guess.shape)
-        + rng.uniform(-0.3, 0.3, guess.shape[1])
-    )
+    own = np.arange(guess.shape[1]) < packed.layout.personal
+    people = guess + own * rng.uniform(-0.2, 0.2, guess.shape)
+    people += rng.uniform(-0.3, 0.3, guess.shape[1])
     households, failures = Households(packed, people), np.zeros(packed.trip.shape)
     stuck = np.ones(len(people), bool)
     for attempt in range(1, _ATTEMPTS + 1):
@@ -110,6 +113,8 @@ def start(
             :, None
         ]
         wider = guess + min(0.1 * attempt, 2.5) * rng.standard_normal(guess.shape)
-        people[stuck] = np.maximum(wider, packed.floor + 1e-3)[stuck]
+        np.copyto(
+            people, np.maximum(wider, packed.floor + 1e-3), where=stuck[:, None] & own
+        )
         households.now = households.at(people)
     raise _impossible(panel, int(packed.trip.flat[failures.argmax()]))
