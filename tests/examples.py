@@ -57,6 +57,7 @@ MAKERS = {
     "attendance": lambda: conjoint.fit_hb(study(), attendance=True, **QUICK),
     "svm": lambda: conjoint.fit_svm(study(), C=[1, 2], theta=[0, 0.5], progress=False),
     "sequential": lambda: demand.fit_sequential(panel(), storage=True, **QUICK),
+    "hurdle": lambda: demand.fit_sequential(panel(), **QUICK),
     "poisson": lambda: demand.fit_poisson(panel(), **QUICK),
     "continuous": lambda: demand.fit_continuous(panel(), **QUICK),
     "linear": lambda: demand.fit_linear(panel(), **QUICK),

@@ -10,6 +10,7 @@ from joblib import parallel_config
 from marketlit import datasets, demand
 from marketlit.demand.likelihood.packing import pack
 from marketlit.demand.sampler.chain import DemandChain
+from marketlit.demand.sampler.priors import priors_for
 from marketlit.demand.sampler.random_walk import paper_sampler
 from marketlit.demand.sampler.starting import first_guess, start
 from tools.bench.harness import Result, in_new_process, outside, peak_megabytes, timed
@@ -21,6 +22,7 @@ FITS = (
     demand.fit_linear,
 )
 QUIET = {"seed": 1, "progress": False}
+PAPER = {"price_response": "assumed", "money_unit": 1}
 # The paper's sampler is too slow to run to a usable ESS. Its random walk yields about
 # one effective draw in this many sweeps, so its rate is an estimate from their cost.
 SWEEPS_PER_DRAW = 1000
@@ -53,7 +55,7 @@ def against_the_paper(products, draws):
     paper(2)
     theirs = 200 / timed(partial(paper, 200))[1] / SWEEPS_PER_DRAW
     fit, seconds = timed(
-        partial(demand.fit_sequential, panel, money_unit=1, draws=draws, **QUIET)
+        partial(demand.fit_sequential, panel, draws=draws, **PAPER, **QUIET)
     )
     ours = fit.run.diagnostics["ess"].min() / seconds
     case, peer = (
@@ -74,11 +76,35 @@ def to_convergence(name, panel, limit):
     )
 
 
+def slowest(name, panels, **options):
+    """The most CPU time that any of these panels needs to converge."""
+    runs = [
+        timed(partial(demand.fit_sequential, p, **options, **QUIET)) for p in panels
+    ]
+    seconds = max(seconds for _, seconds in runs)
+    met = all(fit.converged for fit, _ in runs) and seconds < 180
+    return Result(name, "CPU seconds to converge", seconds, target="under 180", met=met)
+
+
+def extensions():
+    designs = {
+        "complements": ({"complements": ("A", "B")}, {}),
+        "storage": ({"storage": True}, {"sizes": [4, 2]}),
+        "a tariff": ({}, {"tariffs": {"A": {"from": 3, "discount": 0.2}}}),
+        "incidence": ({"incidence": True}, {}),
+        "error scale": ({"error_scale": "estimate"}, {}),
+    }
+    for name, (options, shelf) in designs.items():
+        panels = [demand.simulate(seed=s, **options, **shelf)[0] for s in (1, 2, 3)]
+        yield slowest(f"{name}, slowest of three simulated panels", panels, **options)
+    yield slowest("storage, yogurt", [datasets.yogurt()], storage=True)
+
+
 def scale(households):
     """Print CPU seconds a sweep, and megabytes for four chains and their draws."""
     panel, truth = demand.simulate(households=households, trips=50, products=10, seed=1)
     packed, rng = pack(truth.model, panel), np.random.default_rng(1)
-    guess, prior = first_guess(truth.model, panel, packed), truth.model.prior()
+    guess, prior = first_guess(truth.model, panel, packed), priors_for(truth.model)
     chains = [
         DemandChain(rng, start(rng, panel, packed, guess), prior) for _ in range(4)
     ]
@@ -145,6 +171,7 @@ def targets():
     attributes = ["brand", "size", "crust", "topping", "coverage", "cheese"]
     pizza = demand.read(outside() / "demand" / "pizza.csv", attributes=attributes)
     yield from to_convergence("pizza", pizza, 180)
+    yield from extensions()
     yield two_cores(yogurt)
     yield from scaling()
     yield compilation()

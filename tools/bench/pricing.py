@@ -79,6 +79,9 @@ def calls(large):
     yield "demand.elasticities", lambda: demand.elasticities(fit)
     yield "demand.demand_curve", lambda: demand.demand_curve(fit, product)
     yield "demand.best_price", lambda: demand.best_price(fit, product, cost)
+    costs = dict.fromkeys(panel.products[:3], panel.median_price / 2)
+    yield "demand.best_prices, of three", lambda: demand.best_prices(fit, costs)
+    yield "demand.price_check", lambda: demand.price_check(fit)
     yield (
         "demand.compensating_variation",
         lambda: demand.compensating_variation(fit, delist=[product]),

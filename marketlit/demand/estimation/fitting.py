@@ -18,6 +18,7 @@ from ...core.population import Prior
 from ..data.panel import Panel
 from .results import DemandFit
 from ..likelihood.packing import Packed, pack
+from ..pricing.response import widened
 from ..process.model import Model, specify
 from ..sampler.chain import DemandChain
 from ..sampler.priors import Priors, priors_for
@@ -68,7 +69,7 @@ def _fit(
         progress=progress,
         max_draws=MAX_SWEEPS,
     )
-    return DemandFit(panel, model, run)
+    return DemandFit(panel, model, widened(run, model, panel, priors.precision))
 
 # %% ../../../nbs/demand/6_estimation/1_fitting.ipynb #e8414b80
 def fit_sequential(

@@ -333,6 +333,7 @@ class DemandFit(Bayesian):
     @cached_property
     def _elasticities(self) -> pd.DataFrame:
         effort = min(20_000, 800_000 // len(self.panel.products) ** 2)
+        effort //= 4 if self.model.measured else 1  # its intervals dwarf the noise
         return elasticities(self, intervals=True, trips=effort)
 
     @cached_property

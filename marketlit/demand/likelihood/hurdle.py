@@ -19,7 +19,7 @@ from marketlit.demand.likelihood.packing import (
     add_score,
 )
 from ..process.filling import Shopper
-from ..process.model import further_taste
+from ..process.model import further_taste, keenness
 
 # %% auto #0
 __all__ = ['log_hurdle']
@@ -27,36 +27,46 @@ __all__ = ['log_hurdle']
 # %% ../../../nbs/demand/3_likelihood/3_hurdle.ipynb #3b276cfc
 @kernel(fast=True, inline=True, allocates=False, internal=True)
 def _log_list(packed: Packed, g: int, j: int, taste: Lanes) -> tuple[Lanes, Lanes]:
-    """The log-probability that j is on the list, or off it, and its slope in taste."""
-    odds = exp(if_less(taste, -40, -40, if_less(taste, 40, taste, 40)))
-    odds *= load(packed.offers, (g, j, OFFERED))
-    listed = if_less(0, load(packed.offers, (g, j, QUANTITY)), 1, 0)
-    chance = if_less(0, listed, odds, 1) / (1 + odds)
-    return log(chance), listed - odds / (1 + odds)
+    """The log-probability that j is on the list, or off it, and pi."""
+    listed = if_less(0, load(packed.offers, (g, j, QUANTITY)), taste, 0)
+    offered, keen = load(packed.offers, (g, j, OFFERED)), keenness(taste)
+    return offered * (listed - keen), offered * (1 - exp(0 - keen))
 
 # %% ../../../nbs/demand/3_likelihood/3_hurdle.ipynb #84eb7395
+@kernel(fast=True, inline=True, allocates=False, internal=True)
+def _terms(packed: Packed, g: int, j: int, taste: Lanes) -> tuple[Lanes, ...]:
+    """What the lambdas of (2) multiply."""
+    variety = log(load(packed.totals, (g, KINDS)) + 1e-9)
+    own = load(packed.offers, (g, j, FEATURES + packed.layout.columns))
+    rivals = load(packed.offers, (g, j, packed.offers.shape[2] - 1))
+    return keenness(taste), variety, own, rivals
+
+
 @kernel(fast=True, inline=True, allocates=False, internal=True)
 def log_hurdle(
     packed: Packed, theta: Floats, shopper: Shopper, g: int, boxes: Boxes
 ) -> Lanes:
     """As `log_box`, for the hurdle model."""
     layout, products = packed.layout, packed.offers.shape[1]
-    variety = log(load(packed.totals, (g, KINDS)) + 1e-9)
-    gap_row = FEATURES + layout.columns
     for j in range(products):
-        taste, gap = load(boxes.taste, (g, j)), load(packed.offers, (g, j, gap_row))
+        taste = load(boxes.taste, (g, j))
         store(boxes.slopes, (products + j, PULL), taste)  # a spare row
-        store(boxes.taste, (g, j), further_taste(layout, theta, j, taste, gap, variety))
+        if packed.live[g, j]:
+            terms = _terms(packed, g, j, taste)
+            store(boxes.taste, (g, j), further_taste(layout, theta, j, terms))
     chance = log_box(packed, shopper, g, boxes)
     for j in range(products):
-        taste = load(boxes.slopes, (products + j, PULL))
-        gap = load(packed.offers, (g, j, gap_row))
-        further = load(boxes.slopes, (j, PULL))
-        add_score(boxes, layout.worth + j * layout.each, further)
-        add_score(boxes, layout.link + 2, further * variety)
-        add_score(boxes, layout.link, further * taste)
-        add_score(boxes, layout.link + 1, further * gap)
-        listed, pull = _log_list(packed, g, j, taste)
-        store(boxes.slopes, (j, PULL), pull + theta[layout.link] * further)
+        taste, further = (
+            load(boxes.slopes, (products + j, PULL)),
+            load(boxes.slopes, (j, PULL)),
+        )
+        if packed.live[g, j]:
+            terms = _terms(packed, g, j, taste)
+            add_score(boxes, layout.worth + j * layout.each, further)
+            for k in range(3 + (layout.rivals >= 0)):
+                add_score(boxes, layout.link + k, further * terms[k])
+        listed, pi = _log_list(packed, g, j, taste)
+        bought = if_less(0, load(packed.offers, (g, j, QUANTITY)), 1, 0)
+        store(boxes.slopes, (j, PULL), bought - pi + theta[layout.link] * pi * further)
         chance += listed
     return chance

@@ -5,20 +5,23 @@
 # %% ../../../nbs/demand/5_pricing/4_response.ipynb #b3156a6a
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ...core.chains import Run
 from ...core.errors import DataError
 from ...core.jit import Floats, Ints
 from ...core.parallel import Seed
 from ..data.panel import Panel
 from .forecasting import DRAWS, TRIPS, Fitted, rows_of
 from .prices import elasticities
+from ..process.model import Model
 
 # %% auto #0
-__all__ = ['price_regression', 'beside_regression', 'price_check', 'hardly_varied']
+__all__ = ['price_regression', 'beside_regression', 'price_check', 'widened', 'hardly_varied']
 
 # %% ../../../nbs/demand/5_pricing/4_response.ipynb #ff779222
 def _expected(
@@ -43,36 +46,38 @@ def _distinct(information: Floats) -> list[int]:
 
 # %% ../../../nbs/demand/5_pricing/4_response.ipynb #9d5e94e2
 def _slopes(units: Floats, x: Floats, owner: Ints, shelf: Ints) -> Floats:
-    """Slopes and their clustered errors, 2 x columns; NaN where there are none."""
-    found = np.full((2, x.shape[1]), np.nan)
+    """Slopes, clustered errors, and errors with each trip alone: 3 x columns."""
+    found = np.full((3, x.shape[1]), np.nan)
     mean, centred = _expected(units, x, owner, np.zeros(x.shape[1]))
     kept = _distinct(centred.T * mean @ centred)
+    if not kept:
+        return found
     x, slopes = centred[:, kept], np.zeros(len(kept))
-    for _ in range(30 * bool(kept)):  # Newton's method, in steps too short to overflow
+    for _ in range(30):  # Newton's method, in steps too short to overflow
         mean, centred = _expected(units, x, owner, slopes)
         inverse = np.linalg.pinv(centred.T * mean @ centred, hermitian=True)
         step = inverse @ ((units - mean) @ centred)
         slopes += step / max(1, np.abs(x @ step).max())
         if np.abs(step).max() < 1e-6:
             break
-    sums = pd.DataFrame(centred.T * (units - mean)).T.groupby(shelf).sum().to_numpy()
-    if kept and len(sums) > len(kept) + 1:
-        variance = (
-            np.square(sums @ inverse).sum(axis=0) * len(sums) / (len(sums) - len(kept))
-        )
-        found[:, kept] = np.where(
-            np.abs(step) < 1e-4, [slopes, np.sqrt(variance)], np.nan
-        )
+    pulls = (units - mean)[:, None] * centred @ inverse  # each trip's, on the slopes
+    sums = pd.DataFrame(pulls).groupby(shelf).sum().to_numpy()
+    if len(sums) > len(kept) + 1:
+        errors = [
+            np.sqrt(np.square(p).sum(axis=0) / (1 - len(kept) / len(p)))
+            for p in (sums, pulls)
+        ]
+        found[:, kept] = np.where(np.abs(step) < 1e-4, [slopes, *errors], np.nan)
     return found
 
 # %% ../../../nbs/demand/5_pricing/4_response.ipynb #71adeaeb
 def price_regression(panel: Panel) -> pd.DataFrame:
-    """Equation (3) for every product: `regression` and `regression_se`."""
+    """Equation (3) for every product: `regression`, `regression_se` and `naive_se`."""
     offered, count = np.isfinite(panel.price), len(panel.products)
     logs = np.log(np.where(offered, panel.price, panel.median_price))
     shelf = np.unique(panel.price, axis=0, return_inverse=True)[1].ravel()
     absent = ~offered[:, ~offered.all(axis=0)]
-    found = np.full((2, count, count), np.nan)
+    found = np.full((3, count, count), np.nan)
     for j in np.flatnonzero(panel.quantity.sum(axis=0)):
         order, trips = np.roll(np.arange(count), -j), offered[:, j]
         features = [] if panel.features is None else [panel.features[:, j]]
@@ -81,13 +86,15 @@ def price_regression(panel: Panel) -> pd.DataFrame:
         units = panel.quantity[trips, j].astype(float)
         found[:, j, order] = _slopes(units, x, owner, shelf[trips])[:, :count]
     rows = rows_of({"sales of": panel.products, "price of": panel.products})
-    return pd.DataFrame(found.reshape(2, -1).T, rows, ["regression", "regression_se"])
+    return pd.DataFrame(
+        found.reshape(3, -1).T, rows, ["regression", "regression_se", "naive_se"]
+    )
 
 # %% ../../../nbs/demand/5_pricing/4_response.ipynb #4a0668d2
 def beside_regression(panel: Panel, table: pd.DataFrame) -> pd.DataFrame:
     """A table from `elasticities(intervals=True)`, joined with the regression's."""
     both = table.loc["units"].rename(columns={"mean": "model"})
-    both = both.join(price_regression(panel))
+    both = both.join(price_regression(panel).drop(columns="naive_se"))
     gap = (both["model"] - both["regression"]).abs()
     return both.assign(differs=gap > 2 * both["regression_se"] + 0.3)
 
@@ -116,6 +123,32 @@ def price_check(
     effort: dict[str, Any] = {"draws": draws, "trips": trips, "seed": seed}
     table = elasticities(fit, intervals=True, progress=progress, **effort)
     return beside_regression(fit.panel, table)
+
+# %% ../../../nbs/demand/5_pricing/4_response.ipynb #eb0b56be
+def widened(run: Run, model: Model, panel: Panel, prior_precision: Floats) -> Run:
+    """The run, with the draws of its price slopes spread out by equation (4)."""
+    if not (model.measured and panel.constants):
+        return run
+    if len(np.unique(panel.price, axis=0)) == len(panel.price):
+        return run
+    own = price_regression(panel).iloc[:: len(panel.products) + 1]
+    ratios = (own["regression_se"] / own["naive_se"]).clip(lower=1)
+    size, shared = model.layout.personal, run.posterior["shared"]
+    of_prices = [
+        "price" in name and role != "worth"
+        for role, name in zip(model.roles, model.parameters, strict=True)
+    ]
+    f = np.where(of_prices[size:], np.nan_to_num(ratios.mean(), nan=1), 1)
+    f[: len(own)] = ratios.fillna(f[0])
+    centre, variance = shared.mean(["chain", "draw"]), shared.var(["chain", "draw"])
+    from_data = (1 - variance * prior_precision.diagonal()).clip(0)
+    factor = np.sqrt(1 + (f**2 - 1) * from_data)
+    people = run.people.copy()
+    people[..., size:] += np.asarray(factor - 1) * (
+        people[..., size:] - np.asarray(centre)
+    )
+    posterior = run.posterior.assign(shared=shared + (factor - 1) * (shared - centre))
+    return replace(run, people=people, posterior=posterior)
 
 # %% ../../../nbs/demand/5_pricing/4_response.ipynb #e8d018a6
 def hardly_varied(panel: Panel) -> list[Any]:

@@ -22,6 +22,7 @@ from marketlit.demand.process.model import (
     Layout,
     Model,
     further_taste,
+    keenness,
     shopper_of,
     weight_at,
 )
@@ -105,8 +106,9 @@ def further_appeals(
     for j in range(len(appeal)):
         taste, appeal[j] = appeal[j], 0.0
         if rank[j] < 1:
-            gap = features[j, layout.columns]
-            mean = further_taste(layout, theta, j, taste, gap, math.log(listed))
+            own, rivals = features[j, layout.columns], features[j, -1]
+            terms = 0.0 + keenness(taste), math.log(listed), own, rivals
+            mean = further_taste(layout, theta, j, terms)
             appeal[j] = math.exp(mean - sigma * quantile(rank[j], -FAR, FAR, 0.0, 0.0))
 
 # %% ../../../nbs/demand/2_process/inside/baskets.ipynb #e614a231

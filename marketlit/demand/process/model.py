@@ -17,14 +17,14 @@ import pandas as pd
 from ...core.errors import DataError, listing, one_of
 from ...core.jit import Floats, kernel
 from ...core.population import Prior
-from ...core.vector import Lanes
+from ...core.vector import Lanes, exp, if_less, log
 from ..data.panel import Panel
 from .filling import Rules, Shopper
 from .terms import price_terms, spending_shares, usual_prices
 
 # %% auto #0
 __all__ = ['KINDS', 'SEQUENTIAL', 'LINEAR', 'CONTINUOUS', 'POISSON', 'MAX_PARAMETERS', 'Layout', 'Model', 'shopper_of',
-           'weight_at', 'further_taste', 'specify']
+           'weight_at', 'keenness', 'further_taste', 'specify']
 
 # %% ../../../nbs/demand/2_process/2_model.ipynb #df313264
 KINDS = ("sequential", "linear", "continuous", "poisson")
@@ -83,12 +83,13 @@ def _shared(model: Model) -> list[tuple[str, str]]:
         return []
     labels = [f" {j}" for j in model.products] if model.constants else [""]
     roles = [("own", f"own price{j}") for j in labels]
-    if model.shares[0] < 1:
+    if rivalled := bool(model.shares[0] < 1):
         roles += [("rivals", "rivals' prices")]
     if model.hurdle:
         roles += [("worth", f"ln worth{j}") for j in labels]
-        roles += [("link", "worth on appeal"), ("link", "worth on price")]
-        roles += [("link", "worth on variety"), ("sigma", "ln sigma")]
+        links = ["appeal", "variety", "price", "rivals' prices"][: 3 + rivalled]
+        roles += [("link", f"worth on {term}") for term in links]
+        roles += [("sigma", "ln sigma")]
         roles += [("rounding", f"ln {kind}") for kind in ("even", "five", "ten")]
     return roles
 
@@ -212,12 +213,23 @@ def weight_at(layout: Layout, column: int, j: int) -> int:
 
 
 @kernel(inline=True, allocates=False, internal=True)
+def keenness(taste: Lanes) -> Lanes:
+    """ln(1 + psi), from ln psi."""
+    return log(1 + exp(if_less(taste, -40, -40, if_less(taste, 40, taste, 40))))
+
+
+@kernel(inline=True, allocates=False, internal=True)
 def further_taste(
-    layout: Layout, theta: Floats, j: int, taste: Lanes, gap: Lanes, variety: Lanes
+    layout: Layout, theta: Floats, j: int, terms: tuple[Lanes, ...]
 ) -> Lanes:
-    """In the hurdle model, the mean log-appeal of the units after the first."""
-    worth, at = theta[layout.worth + j * layout.each], layout.link
-    return worth + theta[at] * taste + theta[at + 1] * gap + theta[at + 2] * variety
+    """In the hurdle model, the mean log-appeal of the units after the first.
+
+    `terms`: keenness, the logarithm of the list's length, and the price terms.
+    """
+    mean = theta[layout.worth + j * layout.each] + theta[layout.link] * terms[0]
+    for k in range(1, 3 + (layout.rivals >= 0)):
+        mean += theta[layout.link + k] * terms[k]
+    return mean
 
 # %% ../../../nbs/demand/2_process/2_model.ipynb #c784d208
 def _unit(name: str, value: float | None, default: float) -> float:

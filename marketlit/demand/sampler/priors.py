@@ -28,10 +28,11 @@ def _shared(model: Model) -> tuple[Floats, Floats]:
     }
     if model.hurdle:
         usual = np.asarray(model.usual_prices) / model.money_unit
+        links = model.roles.count("link")
         table |= {
             "own": (-2, 1, 9),
             "worth": (np.log(7 * usual), 0.5, 0.01 - 0.5 / len(usual)),
-            "link": ([0, 1, 0], [0.25, 1, 1], 0),
+            "link": ([0, 0, 1, 0][:links], [0.25, 1, 1, 0.25][:links], 0),
             "sigma": (-0.5, 0.25, 0),
             "rounding": (0, 1, 0),
         }

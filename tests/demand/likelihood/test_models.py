@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ FITS = (
     demand.fit_poisson,
     demand.fit_continuous,
     demand.fit_linear,
+    partial(demand.fit_sequential, hurdle=False),
 )
 TARIFFS = [None, {"buy": 3, "pay": 2}, {"from": 2, "discount": 0.6}, [1, 1.8, 2.4]]
 
@@ -48,6 +50,20 @@ def test_probabilities_sum_to_one(seed, tariff, gap, **options):
         theta[5] = np.log(rng.uniform(2, 12))
     chances = np.exp(log_probability(model, theta[None, None], panel, points=1024))
     assert_allclose(chances.sum(), 1, atol=0.01)
+
+
+@given(seed=st.integers(0, 10**6), gap=st.booleans())
+def test_the_hurdle_model_sums_to_one_and_rules_nothing_out(seed, gap):
+    rng = np.random.default_rng(seed)
+    baskets = list(itertools.product(range(80), range(1 if gap else 80)))
+    panel = one_household(baskets, rng.uniform(2, 4, 2) * [1, np.inf if gap else 1])
+    model = specify(panel, price_response="measured")
+    theta = rng.normal(0, 0.3, len(model.parameters))
+    theta[:3] = rng.normal([-1, -1, 1.5], [2, 2, 0.3])
+    theta[model.layout.sigma] -= 1
+    logs = log_probability(model, theta[None, None], panel)
+    assert np.isfinite(logs).all()
+    assert_allclose(np.exp(logs).sum(), 1, atol=1e-3)
 
 
 def test_one_seed_gives_one_result_on_any_number_of_threads():
