@@ -19,8 +19,7 @@ __all__ = ['piles_at', 'explore']
 def piles_at(scanned: Scan, k: int) -> list[Any]:
     """What the widget shows for one k."""
     found = scanned[k]
-    picks = f"Suggested k: {scanned.suggested_k}; scree rule: {scanned.scree_k}."
-    return [f"{found.title}. {picks}", found.summary()]
+    return [f"{found.title}. {scanned.verdict}", found.tree()]
 
 
 def explore(result: Scan | PilesFit) -> Any:

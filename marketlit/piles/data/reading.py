@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from .sorts import Sorts, check_size
 from .strays import refuse_strays
 
 # %% auto #0
-__all__ = ['read', 'read_matrix', 'read_rows']
+__all__ = ['EXPORTS', 'read', 'read_matrix', 'read_rows']
 
 # %% ../../../nbs/piles/1_data/inside/reading.ipynb #89358932
 def _finish(sorts: Sorts, missing: str) -> Sorts:
@@ -128,14 +129,53 @@ def _refuse_mixed_studies(table: Table, entries: pd.DataFrame, used: list[str]) 
                 f"'{column}={clean(names[0])}', or list them all there to merge them."
             )
 
+# %% ../../../nbs/piles/1_data/inside/reading.ipynb #b17a3b88
+def _facts(
+    table: Table, names: Sequence[str], who: Ints, people: pd.Index
+) -> pd.DataFrame | None:
+    """The columns `names`, with one row for each of `people`."""
+    kept = {}
+    for name in names:
+        codes, values = table.answers(name).labels(name, blank=True, fold=True)
+        own = np.full(len(people), -1)
+        own[who[codes >= 0][::-1]] = codes[codes >= 0][::-1]  # each person's first
+        problem = "An earlier row differs. Are these two people with one id?"
+        table.require((codes < 0) | (codes == own[who]), name, problem)
+        kept[str(name)] = np.array([*map(str, values), ""], object)[own]
+    return pd.DataFrame(kept, people.rename("participant")) if kept else None
+
+# %% ../../../nbs/piles/1_data/inside/reading.ipynb #9a9b3b12
+_OURS = ("participant", "item", "pile", "")  # and a label
+EXPORTS = {
+    "UXtweak": ("respondent", "card", "categoryId", "category"),
+    "kardSort": ("user_id", "card_label", "category_id", "category_label"),
+}
+
+
+def _recognised(table: Table, asked: list[Any]) -> tuple[Table, list[Any]]:
+    """The columns to read: those `asked` for, and for the rest an export's or ours."""
+    usual = _OURS
+    if not all(table.has(asked[n] or usual[n]) for n in range(3)):
+        for tool, theirs in EXPORTS.items():
+            if all(map(table.has, theirs)):
+                usual = theirs
+                table = replace(
+                    table, notes=(*table.notes, f"Read as a {tool} export.")
+                )
+    columns = [name or other for name, other in zip(asked, usual, strict=True)]
+    if len(set(columns[:3])) < 3:
+        raise DataError("participant, item and pile must be three different columns.")
+    return replace(table, who=("participant", columns[0])), columns
+
 # %% ../../../nbs/piles/1_data/inside/reading.ipynb #0a8d9480
 def read(
     source: Source,
     *,
-    participant: str = "participant",
-    item: str = "item",
-    pile: str = "pile",
+    participant: str | None = None,
+    item: str | None = None,
+    pile: str | None = None,
     label: str | None = None,
+    facts: str | Sequence[str] = (),
     where: str | Sequence[str] = (),
     missing: str = "unseen",
     sheet: str | None = None,
@@ -143,22 +183,33 @@ def read(
 ) -> Sorts:
     """Read card sorts from a table with a row for each card that each person placed.
 
-    - `participant`, `item`, `pile`: columns. A blank pile is a card left unsorted.
+    A UXtweak or kardSort export needs no column names.
+
+    - `participant`: the column that says who sorted; "participant" by default.
+    - `item`: the column that names the card; "item" by default.
+    - `pile`: the column that says which pile the card went into; "pile" by default.
+      A blank there is a card left unsorted.
     - `label`: the column of pile names, if `pile` holds ids.
+    - `facts`: what to keep about each participant, such as a role, to compare groups.
     - `where`: rows to keep, such as `"variant=B"`, or a list of such conditions.
     - `missing`: whether a card with no row was `"unseen"` or left `"unsorted"`.
     - `sheet`: a workbook's sheet; the first visible one by default.
     - `encoding`: a text file's, such as cp1250, if it is not UTF-8.
     """
-    if len({participant, item, pile}) < 3:
-        raise DataError("participant, item and pile must be three different columns.")
-    conditions = _conditions(where)
-    used = [participant, item, pile, *([label] if label else []), *conditions]
-    who = ("participant", participant)
-    table = _filtered(
-        read_table(source, optional=used, who=who, sheet=sheet, encoding=encoding),
-        conditions,
+    conditions, asked = _conditions(where), [participant, item, pile, label]
+    hints = [*filter(None, asked), *_OURS[:3], *conditions, *chain(*EXPORTS.values())]
+    table = read_table(source, optional=hints, sheet=sheet, encoding=encoding)
+    table, columns = _recognised(table, asked)
+    return _read_long(
+        _filtered(table, conditions), columns, [*conditions], as_list(facts), missing
     )
+
+
+def _read_long(
+    table: Table, columns: list[Any], filters: list[str], facts: list[str], missing: str
+) -> Sorts:
+    participant, item, pile, label = columns
+    used = [*filter(None, columns), *filters]
     person, card = table.labels(participant), table.labels(item)
     entries = pd.DataFrame({"person": person[0], "card": card[0]})
     one_spelling = table.labels(item, fold=True)
@@ -171,7 +222,10 @@ def read(
     _refuse_mixed_studies(table, entries.assign(pile=group[0]), used)
     called = table.labels(label, blank=True) if label else group
     sorts = _gather(person, card, group[0], called)
-    return _finish(replace(sorts, remarks=table.notes + sorts.remarks), missing)
+    kept = _facts(table, facts, *person)
+    return _finish(
+        replace(sorts, remarks=table.notes + sorts.remarks, facts=kept), missing
+    )
 
 # %% ../../../nbs/piles/1_data/inside/reading.ipynb #c0c9607e
 def _other_columns(table: Table, taken: list[Any]) -> list[Any]:
@@ -192,6 +246,12 @@ def _without_rows(table: Table, key: Hashable, names: list[Any]) -> Table:
     return table.take(look_up(texts, names) < 0) if names else table
 
 
+def _turned(table: Table, key: Hashable, names: list[Any], columns: list[Any]) -> Table:
+    """The rows `names`, as columns."""
+    at = look_up(names, table.text(key))
+    return Table(table.take(at).select(columns).cells.astype(object).set_axis(names).T)
+
+
 def _matrix_codes(table: Table, columns: list[Any]) -> tuple[Ints, pd.Index, pd.Index]:
     """Each cell's pile, row by row; each pile's label; and its text as typed."""
     cells = table.select(columns).cells.to_numpy(object).ravel()
@@ -207,6 +267,7 @@ def read_matrix(
     *,
     names: str | None = None,
     rows: str = "items",
+    facts: str | Sequence[str] = (),
     ignore: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
     missing: str = "unseen",
@@ -217,6 +278,7 @@ def read_matrix(
 
     - `names`: the column that names the rows; by default the first, or a text index.
     - `rows`: whether the rows are `"items"` or `"participants"`.
+    - `facts`: entries beside the cards that describe each participant, to be kept.
     - `ignore`: columns or rows that are no part of the sort, such as a total.
     - `keep`: cards or people that are refused for looking like such a column or row.
     - `missing`: whether a blank cell is a card `"unseen"` or left `"unsorted"`.
@@ -232,6 +294,11 @@ def read_matrix(
     key = table.columns[0] if names is None else names
     ignored = [name for name in as_list(ignore) if table.has(name)]
     table = _without_rows(table, key, [n for n in as_list(ignore) if n not in ignored])
+    facts, whole = as_list(facts), table
+    if by_item:
+        table = _without_rows(table, key, facts)
+    else:
+        ignored += facts
     down = table.labels(key)
     problem = f"This column should name the {rows}, each once. Set names or add one."
     table.require_once([key], problem)
@@ -247,6 +314,10 @@ def read_matrix(
     axes = [(across[0][column], across[1]), (down[0][row], down[1])]
     person, card = axes if by_item else axes[::-1]
     sorts = _gather(person, card, pile[pile >= 0], (pile[pile >= 0], called))
+    if by_item:
+        kept = _facts(_turned(whole, key, facts, others), facts, *across)
+    else:
+        kept = _facts(table, facts, *down)
     remarks = table.notes + sorts.remarks
     if len(
         odd := sorts.participants[np.isin(np.diff(sorts.starts), [1, len(card[1])])]
@@ -255,7 +326,7 @@ def read_matrix(
             f"{listing(odd)} put all cards in one pile, or each in its own. "
             "If that is not a person, list it under ignore.",
         )
-    return _finish(replace(sorts, remarks=remarks), missing)
+    return _finish(replace(sorts, remarks=remarks, facts=kept), missing)
 
 # %% ../../../nbs/piles/1_data/inside/reading.ipynb #1cd4d6b9
 def _holds_flags(table: Table, column: Hashable) -> bool:
@@ -297,6 +368,7 @@ def read_rows(
     participant: str = "participant",
     items: Sequence[str] | None = None,
     label: str | None = None,
+    facts: str | Sequence[str] = (),
     ignore: str | Sequence[str] = (),
     where: str | Sequence[str] = (),
     missing: str = "unseen",
@@ -310,10 +382,16 @@ def read_rows(
     - `ignore`: columns of zeros and ones that are not cards.
     - `missing`: whether a card that a person has only blanks for was `"unseen"` or
       left `"unsorted"`. In a table with no zeros at all, a blank is a zero.
-    - `where`, `sheet`, `encoding`: as for `read`.
+    - `facts`, `where`, `sheet`, `encoding`: as for `read`.
     """
     conditions = _conditions(where)
-    used = [participant, *([label] if label else []), *conditions, *as_list(ignore)]
+    used = [
+        participant,
+        *([label] if label else []),
+        *conditions,
+        *as_list(ignore),
+        *as_list(facts),
+    ]
     who = ("participant", participant)
     table = _filtered(
         read_table(source, optional=used, who=who, sheet=sheet, encoding=encoding),
@@ -335,4 +413,6 @@ def read_rows(
     labels = pd.Index(table.text(label) if label else [""] * len(table), dtype=str)
     piles, names = np.ascontiguousarray(inside[order]), pd.Index(cards)
     sorts = Sorts(people, names, piles, owner[order], labels[order], seen, remarks)
-    return _finish(sorts, missing)
+    return _finish(
+        replace(sorts, facts=_facts(table, as_list(facts), owner, people)), missing
+    )

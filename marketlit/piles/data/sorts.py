@@ -10,14 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...core.errors import DataError
+from ...core.errors import DataError, listing
 from ...core.holdout import People, held_people
 from ...core.jit import Bools, Ints
 from ...core.parallel import Seed
 from ...core.ragged import offsets, owners
 
 # %% auto #0
-__all__ = ['MAX_ITEMS', 'MAX_CELLS', 'check_size', 'counted', 'Sorts']
+__all__ = ['MAX_ITEMS', 'MAX_CELLS', 'check_size', 'counted', 'Sorts', 'check_sorts']
 
 # %% ../../../nbs/piles/1_data/1_sorts.ipynb #b3062713
 MAX_ITEMS = 2_000
@@ -54,6 +54,7 @@ class Sorts:
     - `labels`: what each pile was called, or `""`.
     - `seen`: (N, J), whether each person had each card.
     - `remarks`: what the reader did to the file.
+    - `facts`: by participant, the text of the facts that the reader was told to keep.
     """
 
     participants: pd.Index
@@ -63,6 +64,7 @@ class Sorts:
     labels: pd.Index
     seen: Bools
     remarks: tuple[str, ...] = ()
+    facts: pd.DataFrame | None = None
 
     @property
     def starts(self) -> Ints:
@@ -86,7 +88,9 @@ class Sorts:
         owner = owners(offsets(made))
         rows = np.arange(len(owner)) + (starts[people] - made.cumsum() + made)[owner]
         piles, labels, seen = self.piles[rows], self.labels[rows], self.seen[people]
-        return Sorts(self.participants[people], self.items, piles, owner, labels, seen)
+        facts = None if self.facts is None else self.facts.iloc[people]
+        ids = self.participants[people]
+        return Sorts(ids, self.items, piles, owner, labels, seen, facts=facts)
 
     def split(self, *, participants: People, seed: Seed = None) -> tuple[Sorts, Sorts]:
         """Training and test sorts.
@@ -115,10 +119,18 @@ class Sorts:
             f"Card sorts: {counted(len(made), 'participant')}, "
             f"{len(self.items):,} cards, {counted(len(self.piles), 'pile')} "
             f"({made.min()} to {made.max()} each)",
+            *([] if self.facts is None else [f"Facts kept: {listing(self.facts)}."]),
             *self.notes,
         ])  # fmt: skip
 
 # %% ../../../nbs/piles/1_data/1_sorts.ipynb #e330a5c6
+def check_sorts(sorts: Sorts) -> Sorts:
+    """`sorts`, if it is a study and not, say, the table that holds one."""
+    if not isinstance(sorts, Sorts):
+        raise DataError("Pass card sorts from piles.read, read_matrix or read_rows.")
+    return sorts
+
+
 def _placings(sorts: Sorts) -> Ints:
     """(N, J): how many of each person's piles hold each card."""
     placed = np.zeros(sorts.seen.shape, np.int32)
@@ -168,4 +180,7 @@ def _to_frame(sorts: Sorts) -> pd.DataFrame:
     table = pd.DataFrame(columns)  # the rows of unsorted cards stay blank below
     table["pile"] = pd.Series(pile - sorts.starts[maker] + 1, dtype="Int64")
     table["label"] = pd.Series(sorts.labels[pile])
+    for name, fact in () if sorts.facts is None else sorts.facts.items():
+        column = f"{name} (fact)" if name in table else name
+        table[column] = fact.to_numpy()[person]
     return table.iloc[np.argsort(person, kind="stable")].reset_index(drop=True)

@@ -12,19 +12,35 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ...core.display import table_html, text_html
 from ...core.errors import DataError, listing, whole_number
 from ...core.fits import Fit
 from ...core.jit import Bools, Floats
 from ...core.parallel import Seed, parallel_map, resolve_seed
 from ..data.sorts import Sorts, counted
-from . import figures, views
-from marketlit.piles.results.findings import (
-    describe_scan,
-    disagreements,
-    doubts,
-    each_pile,
-    opening,
+from . import figures, findings, views
+from .agreement import against_chance
+from .menu import Outline, check_categories
+from marketlit.piles.results.names import (
+    Overlap,
+    after_cards,
+    common_labels,
+    given_names,
+    overlap,
 )
+from .pairs import similarity
+from marketlit.piles.results.support import (
+    Support,
+    catch_alls,
+    depths,
+    joint_use,
+    parents,
+    standing,
+    support,
+)
+from .whole_study import WholeStudy
+from .words import indented
+from ..search.descent import distances, pack
 from marketlit.piles.search.shaking import (
     Problem,
     default_effort,
@@ -48,6 +64,15 @@ class SummaryPiles:
     piles: pd.DataFrame
     one_to_one: bool
     allow_empty: bool
+    seed: int
+
+    @cached_property
+    def _overlap(self) -> Overlap:
+        return overlap(pack(self.sorts, merge=False), self.piles.to_numpy())
+
+    @cached_property
+    def _support(self) -> Support:
+        return support(self.sorts, self.piles.to_numpy(), self._overlap)
 
     @cached_property
     def _homes(self) -> views.Homes:
@@ -75,51 +100,69 @@ class SummaryPiles:
         return pd.DataFrame(rates, self.piles.index, self.piles.columns)
 
     def together(self) -> pd.DataFrame:
-        """The share of people who use both of two summary piles."""
-        both = views.joint_usage(self.sorts, self._homes)
+        """The share of people who made piles like both of two summary piles."""
+        both = joint_use(self._support)
         return pd.DataFrame(both, self.piles.index, self.piles.index.rename(None))
-
-    def participants(self) -> pd.DataFrame:
-        """By participant: piles made, mismatches, error rate and summary piles used."""
-        starts = self.sorts.starts
-        made, wrong = (
-            np.diff(starts),
-            np.add.reduceat(self._homes.distance, starts[:-1]),
-        )
-        used = views.usage(self.sorts, self._homes.share).T == 1
-        table = {
-            "piles": made,
-            "mismatches": wrong,
-            "error rate": wrong / (made * self.sorts.seen.sum(axis=1)),
-            "uses": [", ".join(map(str, row.nonzero()[0] + 1)) for row in used],
-        }
-        return pd.DataFrame(table, self.sorts.participants)
 
     def summary(self) -> pd.DataFrame:
         """By summary pile: its cards, surest first, and who stands behind it.
 
-        - `people`: the share who made a pile that is nearest to it.
-        - `piles`: how many piles it stands for; `exact`: the share that equal it.
-        - `catch-all`: it merely collects small piles that fit nowhere.
-        - `tied`, `labels`: cards with a tied vote and the commonest names, if any.
+        - `people`: the share who made a pile like it, which is `count` out `of` those
+          who saw its cards. `lower` and `upper` are 95% limits.
+        - `chance`: that share if people dealt blind; `shared`: it is clearly exceeded.
+        - `inside`: the pile that it is nested in, or 0.
+        - `piles`: how many piles are nearest to it; `exact`: the share that equal it.
+        - `catch-all`: it merely collects piles that fit nowhere.
+        - `name`, `labels`, `tied`: what people called it, and cards with a tied vote.
         """
+        return self._summary.copy()
+
+    @cached_property
+    def _summary(self) -> pd.DataFrame:
         (share, distance), rates = self._homes, self.inclusion().to_numpy()
         inside, size = self.piles.to_numpy(), share.sum(axis=1)
-        names = self.piles.columns.astype(str).to_numpy()
+        cards = self.piles.columns.astype(str).to_numpy()
         order = np.argsort(-rates, axis=1, kind="stable")
+        bins = catch_alls(share, inside, self._overlap)
         columns = {
+            "name": given_names(self.sorts, self._overlap.jaccard * ~bins[:, None]),
             "cards": [
-                ", ".join(names[o[i[o]]]) for i, o in zip(inside, order, strict=True)
+                ", ".join(cards[o[i[o]]]) for i, o in zip(inside, order, strict=True)
             ],
-            "people": views.usage(self.sorts, share).mean(axis=1),
+            **standing(self._support, inside),
+            "inside": parents(inside, ~bins),
             "piles": size,
             "exact": share @ (distance == 0) / np.where(size > 0, size, np.nan),
-            "catch-all": views.catch_alls(self.sorts, self._homes, inside),
-            "tied": [", ".join(names[row == 0.5]) for row in rates],
-            "labels": views.common_labels(self.sorts, self._homes),
+            "catch-all": bins,
+            "tied": [", ".join(cards[row == 0.5]) for row in rates],
+            "labels": common_labels(self.sorts, self._support.like),
         }
-        unused = [name for name in ("tied", "labels") if not any(columns[name])]
-        return pd.DataFrame(columns, self.piles.index).drop(columns=unused)
+        table = pd.DataFrame(columns, self.piles.index)
+        table["shared"] &= ~bins & against_chance(self.sorts, self.seed).clear
+        return table.drop(
+            columns=[n for n in ("name", "tied", "labels") if not any(table[n])]
+        )
+
+    def tree(self) -> pd.DataFrame:
+        """The summary for reading, with nested piles under the piles that hold them."""
+        return findings.as_tree(self._summary)
+
+    def plot(self) -> Figure:
+        """Cards by summary piles, shaded by inclusion rate."""
+        order = list(depths(self._summary))
+        parts = self.piles, self.inclusion(), findings.captions(self._summary)
+        return figures.plot_piles(*(part.loc[order] for part in parts))
+
+    def plot_tree(self) -> Figure:
+        """The tree of summary piles, with who made each and what chance gives."""
+        table = self._summary.loc[list(depths(self._summary))]
+        branches = []
+        for branch, (number, row) in zip(
+            self.tree().index, table.iterrows(), strict=True
+        ):
+            cards = after_cards(self.piles.columns[self.piles.loc[number]])
+            branches.append(branch if row.get("name") else f"{branch}: {cards}")
+        return figures.plot_support(table, branches)
 
 # %% ../../../nbs/piles/3_results/1_fitting.ipynb #c4378de5
 def _overlaps(fitted: SummaryPiles, seed: list[int]) -> Floats:
@@ -145,17 +188,22 @@ _QUICK_BOOTSTRAP = 100_000  # piles times k
 class PilesFit(SummaryPiles, Fit):
     """The summary piles of a card sort.
 
-    - `piles`: a boolean table, summary piles by cards, the most used first.
+    - `piles`: a boolean table, summary piles by cards, the most used first and catch-alls last.
     - `k`, `mismatches`, `error_rate`: its size, and how well it fits.
     - `totals`: the mismatches that each independent search ended with.
     - `scree`: the scan's table, if `k` was suggested by one.
+    - `categories`: how many its report's menu has, if that was set.
     """
 
-    seed: int
     patience: int
     totals: tuple[int, ...]
     target: int | None = None
     scree: pd.DataFrame | None = None
+    categories: int | None = None
+
+    @cached_property
+    def _study(self) -> WholeStudy:
+        return WholeStudy(self.sorts, self.categories, self.seed)
 
     @property
     def title(self) -> str:
@@ -168,12 +216,44 @@ class PilesFit(SummaryPiles, Fit):
 
     @property
     def verdict(self) -> str:
+        if not against_chance(self.sorts, self.seed).found:
+            return self._study.opening
         agreed = self.totals.count(min(self.totals))
         searches = (
-            f"{agreed} of {counted(len(self.totals), 'search')} reached this total."
+            f"{agreed} of {counted(len(self.totals), 'search')} reached this total"
         )
         suggested = "" if self.scree is None else f" k = {self.k} is only a suggestion."
-        return searches + suggested
+        return f"{searches}; `certify` can try to prove it the least.{suggested}"
+
+    def __repr__(self) -> str:
+        tree = findings.tree_text(self.tree())
+        return "\n".join([indented(self.title), indented(self.verdict), tree])
+
+    def _repr_html_(self) -> str:
+        heading = f"<b>{text_html(self.title)}</b><br>{text_html(self.verdict)}"
+        return f"<p>{heading}</p>{table_html(self.tree())}"
+
+    def participants(self) -> pd.DataFrame:
+        """By participant: piles made, mismatches, error rate and the summary piles that
+        they made a pile like. `typicality` is their correlation with everyone else, and
+        they are `careless` if they resemble nobody more than a blind sort would."""
+        starts = self.sorts.starts
+        made = np.diff(starts)
+        wrong = np.add.reduceat(self._homes.distance, starts[:-1])
+        table = {
+            "piles": made,
+            "mismatches": wrong,
+            "error rate": wrong / (made * self.sorts.seen.sum(axis=1)),
+            "uses": [
+                ", ".join(map(str, row.nonzero()[0] + 1))
+                for row in self._support.made.T
+            ],
+            **{
+                name: column.to_numpy()
+                for name, column in self._study.typicality.items()
+            },
+        }
+        return pd.DataFrame(table, self.sorts.participants)
 
     def stability(
         self, resamples: int = 100, *, seed: Seed = None, progress: bool = True
@@ -209,19 +289,32 @@ class PilesFit(SummaryPiles, Fit):
         ]
         return pd.Series(values, ["mismatches", "per_pile", "error_rate"])
 
-    def plot(self) -> Figure:
-        """Cards by summary piles, shaded by inclusion rate."""
-        return figures.plot_piles(self.piles, self.inclusion())
+    def outline(self) -> Outline | None:
+        """The report's menu, to print or paste; None if people do not agree."""
+        return self._study.outline
+
+    def briefing(self) -> str:
+        """The menu and the findings about people, as the command line prints them."""
+        parts = [repr(self.outline())] if self.outline() else []
+        return "\n\n".join([*parts, *map(indented, self._study.about_people)])
 
     def findings(self) -> list[str]:
-        """What the piles say, in plain sentences."""
-        table = self.summary()
+        """What the study says, in plain sentences."""
+        found = [self._study.opening, *self._study.about_people]
+        if not against_chance(self.sorts, self.seed).found:
+            return found
+        table = self._summary
         return [
-            opening(table, len(self.sorts.piles), self.mismatches),
-            *([] if self.scree is None else describe_scan(self.scree)),
-            *each_pile(table, self.piles, self.inclusion()),
-            *disagreements(self.piles[~table["catch-all"]], self.together()),
-            *doubts(table, self._stability),
+            *found,
+            findings.opening(table, len(self.sorts.piles), self.mismatches),
+            *(
+                []
+                if self.scree is None
+                else findings.describe_scan(self.scree, len(self.sorts.items))
+            ),
+            *findings.each_pile(table, self.piles, self.inclusion()),
+            *findings.disagreements(self.piles[table["shared"]], self.together()),
+            *findings.doubts(table, self.piles, self._stability),
         ]
 
     def notes(self) -> list[str]:
@@ -235,28 +328,34 @@ class PilesFit(SummaryPiles, Fit):
             "restarts": len(self.totals),
             "patience": self.patience,
             "seed": self.seed,
-        } | ({} if self.target is None else {"target": self.target})
+        } | {
+            n: v
+            for n in ("target", "categories")
+            if (v := getattr(self, n)) is not None
+        }
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = {
+            **self._study.tables(),
+            "Tree of piles": self.tree(),
             "Summary piles": self.summary(),
             "Stability": self._stability,
             "Inclusion rates": self.inclusion().T.add_prefix("pile "),
             "Piles used together": self.together().add_prefix("pile "),
             "Participants": self.participants(),
-            "Similarity": views.similarity(self.sorts),
+            "Similarity": similarity(self.sorts),
             "Number of piles": self.scree,
         }
         return {name: table for name, table in tables.items() if table is not None}
 
     def figures(self) -> dict[str, Figure]:
-        drawn = {"The cards in each summary pile": self.plot()}
-        if self.scree is not None:
-            drawn["How many piles?"] = figures.plot_scree(self.scree)
-        return drawn | {
-            "How often two cards share a pile": figures.plot_similarity(self.sorts),
-            "The cards as one tree": figures.plot_dendrogram(self.sorts),
+        drawn = {
+            "Who made each summary pile": self.plot_tree(),
+            "The cards in each summary pile": self.plot(),
         }
+        if self.scree is not None and self.outline():
+            drawn["How many piles?"] = figures.plot_scree(self.scree)
+        return drawn | self._study.figures()
 
 # %% ../../../nbs/piles/3_results/1_fitting.ipynb #f9f4c4fb
 MAX_RESTARTS = 10_000
@@ -283,10 +382,16 @@ def check_k(sorts: Sorts, k: int, problem: Problem) -> int:
 
 
 def in_order(sorts: Sorts, problem: Problem, summary: Bools) -> pd.DataFrame:
-    """Summary piles as a table, the most used first."""
-    share = views.find_homes(problem, summary).share
-    size = (share @ problem.data.weight).round(6).tolist()
-    order = sorted(range(len(size)), key=lambda k: (size[k], summary[k].tobytes()))
+    """Summary piles as a table, the most used first and catch-alls last."""
+    apart = distances(problem.data, summary)
+    members = views.find_homes(problem, summary, apart).share * problem.data.weight
+    real = (
+        ~catch_alls(members, summary, overlap(problem.data, summary, apart))
+    ).tolist()
+    size = members.sum(axis=1).round(6).tolist()
+    order = sorted(
+        range(len(size)), key=lambda k: (real[k], size[k], summary[k].tobytes())
+    )
     numbers = pd.RangeIndex(1, len(summary) + 1, name="pile")
     return pd.DataFrame(summary[order[::-1]], numbers, sorts.items, copy=False)
 
@@ -300,16 +405,19 @@ def fit(
     restarts: int | None = None,
     patience: int | None = None,
     target: int | None = None,
+    categories: int | None = None,
     seed: Seed = None,
     progress: bool = True,
 ) -> PilesFit:
     """Find the `k` piles that stand for everyone's piles with the fewest mismatches.
 
+    - `k`: the number of summary piles, which may overlap.
     - `one_to_one`: each of a person's piles must have a different summary pile.
     - `allow_empty`: let a summary pile be empty, as a bin for oddments.
-    - `restarts`: independent searches; ten by default, fewer on large studies.
+    - `restarts`: independent searches; up to 40 by default, fewer on large studies.
     - `patience`: shakes without improvement that end a search; 500, or fewer likewise.
     - `target`: stop as soon as the mismatches are this few.
+    - `categories`: how many the report's menu has; by default as many as fit best.
     """
     problem = prepare(sorts, one_to_one, allow_empty)
     k, seed = check_k(sorts, k, problem), resolve_seed(seed)
@@ -319,8 +427,11 @@ def fit(
     patience = usual[1] if patience is None else patience
     patience = whole_number("patience", patience, 0, MAX_PATIENCE)
     target = None if target is None else whole_number("target", target, 0, 1 << 40)
+    categories = check_categories("categories", categories, sorts)
     results = search_often(problem, k, seed, restarts, patience, target, progress)
     totals = tuple(total for total, _ in results)
     piles = in_order(sorts, problem, results[totals.index(min(totals))][1])
     rules = bool(one_to_one), bool(allow_empty)
-    return PilesFit(sorts, piles, *rules, seed, patience, totals, target)
+    return PilesFit(
+        sorts, piles, *rules, seed, patience, totals, target, None, categories
+    )

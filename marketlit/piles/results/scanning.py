@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from math import log
 from typing import TYPE_CHECKING, Any
@@ -15,15 +15,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ...core.display import formats
 from ...core.errors import DataError, one_of, whole_number
 from ...core.fits import Fit
 from ...core.jit import Bools, Floats, Ints, kernel
 from ...core.parallel import Seed, parallel_map, progress_bar, resolve_seed
 from ...core.vector import exp
 from ..data.sorts import Sorts, counted
+from .agreement import against_chance, agreement
 from .figures import plot_scree
-from .findings import describe_scan
+from marketlit.piles.results.findings import (
+    describe_agreement,
+    describe_scan,
+    plausible_ks,
+)
 from .fitting import PilesFit, check_k, fit, in_order
+from .words import indented
 from ..search.descent import Packed, count_ones, distances, to_words
 from ..search.shaking import MAX_K, Problem, prepare, search_once
 
@@ -143,6 +150,16 @@ def _finish(
     return total, description_length(problem.data, summary), summary
 
 
+def _picks(table: pd.DataFrame, piles: int, agreed: bool) -> tuple[int, int]:
+    """The suggested k and the scree rule's, for a study of so many `piles`."""
+    ks = table.index
+    elbow = scree_pick(table["mismatches"].loc[: max(piles // 2, ks[0])])
+    shortest = table["description length"].idxmin()
+    if not agreed:
+        return ks[0], elbow
+    return (shortest if shortest > 1 else max(elbow, ks[:2][-1])), elbow
+
+
 def _usable(sorts: Sorts, problem: Problem, k: Iterable[int] | None) -> list[int]:
     """The values of `k` that these sorts allow, in rising order."""
     low = 1 if problem.starts is None else int(np.diff(problem.starts).max())
@@ -188,8 +205,11 @@ def scan(
     table["error rate"] = table["mismatches"] / sorts.cells
     table["improvement"] = -table["mismatches"].pct_change()
     table["description length"] = lengths
-    table["suggested"] = table.index == table["description length"].idxmin()
-    table["scree pick"] = table.index == scree_pick(table["mismatches"])
+    suggested, elbow = _picks(
+        table, len(sorts.piles), against_chance(sorts, seed, label).found
+    )
+    table["suggested"] = table.index == suggested
+    table["scree pick"] = table.index == elbow
     return Scan(sorts, table, solutions, bool(one_to_one), bool(allow_empty), seed)
 
 # %% ../../../nbs/piles/3_results/2_scanning.ipynb #6a05cfab
@@ -198,7 +218,8 @@ class Scan(Fit):
     """Summary piles for a range of k.
 
     - `table`: by k, the mismatches, their relative fall and the description length.
-    - `suggested_k`: the k with the shortest description; `scree_k`: the elbow.
+    - `suggested_k`: the k with the shortest description, but at least 2 if people agree
+      and the least tried if they do not; `scree_k`: the elbow.
     """
 
     sorts: Sorts
@@ -216,6 +237,16 @@ class Scan(Fit):
     def scree_k(self) -> int:
         return int(self.table["scree pick"].idxmax())
 
+    @property
+    def k_range(self) -> tuple[int, int]:
+        """The least and the greatest k that do about as well as the suggested one."""
+        return plausible_ks(self.table, len(self.sorts.items))
+
+    @cached_property
+    def agreement(self) -> pd.Series:
+        """The result of `piles.agreement`, which the suggestion starts from."""
+        return agreement(self.sorts, seed=self.seed, progress=False)
+
     def __getitem__(self, k: int) -> PilesFit:
         """The piles that the scan found for `k`, with no more searching."""
         at = self.table.index.get_loc(one_of("k", k, self.table.index))
@@ -224,10 +255,25 @@ class Scan(Fit):
         total = int(self.table["mismatches"].iloc[at])
         return PilesFit(self.sorts, piles, *rules, self.seed, 0, (total,))
 
-    def fit(self, k: int | None = None, *, progress: bool = True) -> PilesFit:
-        """A full fit at `k`; by default at the suggested k, and marked as such."""
+    def fit(
+        self,
+        k: int | None = None,
+        *,
+        categories: int | None = None,
+        progress: bool = True,
+    ) -> PilesFit:
+        """A full fit at `k`; by default at the suggested k, and marked as such.
+
+        - `categories`: as for `piles.fit`.
+        """
         quick = self[self.suggested_k if k is None else k]
-        full = fit(self.sorts, quick.k, **options_of(self), progress=progress)
+        full = fit(
+            self.sorts,
+            quick.k,
+            **options_of(self),
+            categories=categories,
+            progress=progress,
+        )
         if quick.totals[0] < min(full.totals):
             full = replace(full, piles=quick.piles, totals=full.totals + quick.totals)
         return replace(full, scree=self.table) if k is None else full
@@ -255,7 +301,15 @@ class Scan(Fit):
         return self[self.suggested_k].score(data)
 
     def findings(self) -> list[str]:
-        return describe_scan(self.table)
+        found = [describe_agreement(self.agreement, len(self.sorts.seen))]
+        if against_chance(self.sorts, self.seed).found:
+            found += describe_scan(self.table, len(self.sorts.items))
+        return found
+
+    def __repr__(self) -> str:
+        table = self.table.rename(columns={"description length": "length"})
+        rows = table.to_string(formatters=formats(table), na_rep="", max_rows=60)
+        return "\n".join([self.title, indented(self.verdict), rows])
 
     def notes(self) -> list[str]:
         return self.sorts.notes

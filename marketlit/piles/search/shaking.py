@@ -13,7 +13,7 @@ import numpy as np
 from ...core.errors import DataError, whole_number
 from ...core.jit import Bools, Ints, kernel
 from ...core.parallel import parallel_map, progress_bar
-from ..data.sorts import Sorts
+from ..data.sorts import Sorts, check_sorts
 from marketlit.piles.search.descent import (
     SHIFT,
     WHOSE,
@@ -199,8 +199,7 @@ def prepare(
     merge: bool = True,
 ) -> Problem:
     """Pack a study for the search."""
-    if not isinstance(sorts, Sorts):
-        raise DataError("Pass card sorts from piles.read, read_matrix or read_rows.")
+    check_sorts(sorts)
     data = pack(sorts, merge=merge and not one_to_one, allow_empty=bool(allow_empty))
     return Problem(data, sorts.starts if one_to_one else None)
 
@@ -232,7 +231,7 @@ def default_effort(problem: Problem, k: int) -> tuple[int, int]:
     """The number of searches, and the patience of each."""
     work = problem.work(k)
     fewest = 2 if work < 2_000_000 else 1
-    restarts = min(max(180_000 * problem.burden // work, fewest), 10)
+    restarts = min(max(180_000 * problem.burden // work, fewest), 40)
     return restarts, min(max(2_000_000_000 // work, 20), 500)
 
 
