@@ -188,7 +188,8 @@ _QUICK_BOOTSTRAP = 100_000  # piles times k
 class PilesFit(SummaryPiles, Fit):
     """The summary piles of a card sort.
 
-    - `piles`: a boolean table, summary piles by cards, the most used first and catch-alls last.
+    - `piles`: a boolean table, summary piles by cards, the most used first.
+      Catch-alls come last.
     - `k`, `mismatches`, `error_rate`: its size, and how well it fits.
     - `totals`: the mismatches that each independent search ended with.
     - `scree`: the scan's table, if `k` was suggested by one.

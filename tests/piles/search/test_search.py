@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import combinations_with_replacement, permutations, product
 
 import numpy as np
+import pandas as pd
 import pytest
 from card_sorts import BEST, KS, UNPROVED, real_sorts
 from joblib import parallel_config
@@ -162,3 +163,24 @@ def test_tied_votes_are_shown():
 def test_refusals(call, message):
     with pytest.raises(DataError, match=message):
         call(datasets.kinship())
+
+
+# Twenty cards, each with its pile in the sorts of 30 people. Three single searches in
+# four end above the optimum, most of them at the same total.
+DECEPTIVE = """
+    333142663423351333356311232352 423554414144442414444534121424
+    141422114131151122314311232314 444343433121111444434442124144
+    222622624413242421223232222312 333433555525351422113332132333
+    333311363533321423223333231343 512521112216221232342422222222
+    441414412312141442416141442441 331411211121161223111113211211
+    222222262523262233123413222322 231522664223242122212212122234
+    331533463333163423131331321235 123223252221222233223342221222
+    111151413435112313112532112335 142113121113111223221513231112
+    111511116314132113231411111312 111112132514112131113333132111
+    114141511313241111143112131135 344144442533214224361114444145
+"""
+
+
+def test_a_deceptive_study_is_solved_on_every_seed():
+    sorts = piles.read_matrix(pd.DataFrame(map(list, DECEPTIVE.split())).reset_index())
+    assert {piles.fit(sorts, 12, seed=seed).mismatches for seed in range(20)} == {375}
