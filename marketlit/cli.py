@@ -49,13 +49,15 @@ def _deliver(fit: Fit, folder: Path, overwrite: bool) -> None:
     marketlit.save(fit, saved, overwrite=overwrite)
     for path in reports:
         marketlit.report(fit, path, overwrite=overwrite)
-    click.echo(f"{fit!r}\n\nWrote {', '.join(_OUTPUTS)} to {folder}")
+    briefing = getattr(fit, "briefing", str)()
+    wrote = f"Wrote {', '.join(_OUTPUTS)} to {folder}"
+    click.echo("\n\n".join(filter(None, [repr(fit), briefing, wrote])))
 
 # %% ../nbs/app/cli.ipynb #6b5b565f
 _FAMILIES = {
     "conjoint": ("hb", "Estimate what each respondent values, from a choice survey."),
     "demand": ("sequential", "Estimate demand for several units of several products."),
-    "piles": ("", "Find the few piles that summarise a card sort."),
+    "piles": ("", "Turn a card sort into a menu and a few summary piles."),
 }
 
 
@@ -71,13 +73,14 @@ def _suggested_piles(
     *,
     one_to_one: bool = False,
     allow_empty: bool = False,
+    categories: int | None = None,
     seed: int | None = None,
     progress: bool = True,
 ) -> Fit:
     options: Any = {"one_to_one": one_to_one, "allow_empty": allow_empty}
     return marketlit.piles.scan(
         sorts, None, seed=seed, progress=progress, **options
-    ).fit(progress=progress)
+    ).fit(categories=categories, progress=progress)
 
 
 def _family_command(family: str) -> click.Command:
@@ -106,11 +109,14 @@ def _family_command(family: str) -> click.Command:
         return click.Option([name], type=kind, default=default, show_default=True)
 
     place = click.Path(path_type=Path)
+    fits = {
+        f"{name} model" if default else "all layouts": f for name, f in models.items()
+    }
     parameters = [
         click.Argument(["file"], type=place),
         choice("--layout", readers, "long"),
         *([choice("--model", models, default)] if default else []),
-        *options_for(readers | {f"{name} model": fit for name, fit in models.items()}),
+        *options_for(readers | fits),
         click.Option(["--out"], type=place, help="The folder for the results."),
     ]
     return _OVERWRITE(

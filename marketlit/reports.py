@@ -29,6 +29,7 @@ h1 { font-size: 1.6rem; line-height: 1.25 }
 h2 { font-size: 1.25rem; margin-top: 2.4rem; border-bottom: 1px solid #d5dae1 }
 h3, figcaption { font-size: 1rem; font-weight: 600; margin: 1.6rem 0 .4rem }
 li { margin: .35rem 0 } figure { margin: 0; break-inside: avoid }
+.tight li { margin: 0 }
 .warning { background: #fff3e0; border-left: 4px solid #d55e00; padding: .7rem 1rem }
 .wide { overflow-x: auto } .small { color: #5a6573; font-size: .85rem }
 table { border-collapse: collapse; font-size: .85rem;
@@ -45,8 +46,13 @@ _PAGE = """<!doctype html>
 <title>{{ fit.title }}</title><style>{{ style|safe }}</style></head>
 <body><h1>{{ fit.title }}</h1>
 {% if doubtful %}<p class="warning">{{ fit.verdict }}</p>{% endif %}
+{% if outline %}<p>{{ outline.intro }}</p><h2>Menu</h2>
+<ul>{% for heading, cards in outline.headings.items() %}<li><b>{{ heading }}</b>
+<ul class="tight">{% for card in cards %}<li>{{ card }}</li>{% endfor %}</ul></li>
+{% endfor %}</ul>{% endif %}
 <h2>Findings</h2>
-<ul>{% for finding in fit.findings() %}<li>{{ finding }}</li>{% endfor %}</ul>
+<ul>{% for finding in fit.findings() if not (outline and finding in outline.intro) %}
+<li>{{ finding }}</li>{% endfor %}</ul>
 {% for caption, figure in fit.figures().items() %}
 <figure><figcaption>{{ caption }}</figcaption>
 {{ image(figure, caption, 160)|safe }}</figure>
@@ -78,6 +84,7 @@ def _page(fit: Fit) -> str:
     return template.render(
         fit=fit,
         doubtful=not getattr(fit, "converged", True),
+        outline=getattr(fit, "outline", lambda: None)(),
         image=figure_html,
         html=table_html,
         rows=_PAGE_ROWS,

@@ -46,7 +46,8 @@ def sorts():
     strays = np.random.default_rng(1).random(len(index)) < 0.2
     pile = np.tile([0, 0, 0, 1, 1, 1, 2, 2], 15) + strays
     columns = {"pile": pile, "name": np.array(LABELS)[pile]}
-    return piles.read(pd.DataFrame(columns, index), label="name")
+    columns["<b>role/[1]"] = np.repeat(np.resize(LABELS, 15), 8)
+    return piles.read(pd.DataFrame(columns, index), label="name", facts="<b>role/[1]")
 
 
 MAKERS = {
@@ -60,7 +61,7 @@ MAKERS = {
     "poisson": lambda: demand.fit_poisson(panel(), **QUICK),
     "continuous": lambda: demand.fit_continuous(panel(), **QUICK),
     "linear": lambda: demand.fit_linear(panel(), **QUICK),
-    "piles": lambda: piles.fit(sorts(), k=3, seed=1),
+    "piles": lambda: piles.fit(sorts(), k=3, categories=3, seed=1),
     "scan": lambda: piles.scan(sorts(), range(1, 6), seed=1),
 }
 

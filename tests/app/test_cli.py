@@ -65,6 +65,22 @@ def test_bad_input_gets_one_message_and_no_files(run, line, message):
     assert message in result.output and len(os.listdir()) == 3
 
 
+def test_a_card_sort_gets_a_menu_and_its_groups_compared(run):
+    rows = datasets.table("kinship")
+    made = rows.groupby("participant")["pile"].transform("nunique")
+    rows["style: few/many"] = (made > 4).map({True: "many", False: "few"})
+    rows.to_csv("kinship.csv", index=False)
+    shown = run(
+        "piles kinship.csv --item term --categories 5 --facts 'style: few/many'"
+    )
+    for words in ("more than chance", "5 categories", "  - niece", "sort differently"):
+        assert words in " ".join(shown.output.split("\n"))
+    assert max(map(len, shown.output.splitlines())) < 80
+    helps = " ".join(run("piles --help").output.split())
+    for words in ("says who sorted", "names the card", "which pile the card went into"):
+        assert helps.count(words) == 1
+
+
 def test_other_layouts(run, outside):
     folder = outside / "conjoint"
     solar = f"{folder}/solar_design.csv --responses {folder}/solar_responses.csv"

@@ -51,11 +51,20 @@ def test_there_is_a_saved_file_of_each_kind():
     assert {path.stem for path in newest.glob("*.nc")} == set(examples.MAKERS)
 
 
+def nearest_shares(fit):
+    """What format 1 called `people`: the share with a pile nearest to each."""
+    apart = (fit.sorts.piles[:, None] != fit.piles.to_numpy()).sum(axis=2)
+    nearest = pd.DataFrame(apart == apart.min(axis=1, keepdims=True))
+    return nearest.groupby(fit.sorts.owner).any().mean()
+
+
 @pytest.mark.parametrize("path", OLD_FILES, ids=lambda p: f"{p.parent.name}-{p.stem}")
 def test_files_of_every_format_still_open(path):
     fit = marketlit.load(path)
     expected = json.loads(path.with_suffix(".json").read_text())
-    np.testing.assert_allclose(examples.figures_of(fit), expected, rtol=1e-5, atol=1e-7)
+    first_piles = (path.parent.name, path.stem) == ("format1", "piles")
+    found = nearest_shares(fit) if first_piles else examples.figures_of(fit)
+    np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-7)
     assert len(fit.score(examples.data_of(fit))) and len(decision(fit))
 
 
