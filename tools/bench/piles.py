@@ -3,14 +3,18 @@
 import json
 import tempfile
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+import marketlit
 from marketlit import datasets, piles
 from marketlit.core.display import table_html
+from marketlit.piles.results.menu import categories, improved, match
+from marketlit.piles.results.pairs import by_person, filled_shares, square
 from marketlit.piles.search.shaking import (
     default_effort,
     prepare,
@@ -143,6 +147,85 @@ def paper_designs():
     )
 
 
+def ward_cut(train, k):
+    from scipy.cluster.hierarchy import cut_tree, linkage
+
+    return cut_tree(linkage(1 - filled_shares(train), "ward"), k)[:, 0]
+
+
+def menu_from_piles(train, k):
+    """Give each card to the summary pile that draws it most; then move cards."""
+    from scipy.optimize import linear_sum_assignment
+
+    shares, found = filled_shares(train), piles.fit(train, k, restarts=2, seed=1).piles
+    draw = square(shares) @ found.to_numpy().T / found.to_numpy().sum(axis=1)
+    home = draw.argmax(axis=1)
+    cards, own = linear_sum_assignment(draw.max(axis=1, keepdims=True) - draw)
+    home[cards] = own  # so that no category is empty
+    return improved(shares, home)
+
+
+def mean_rand(test, home):
+    """The mean over people of a menu's adjusted Rand index, on the cards they saw."""
+    together, _ = by_person(test)
+    table = (square(row) for row in together)
+    return np.mean([
+        match(own[saw][:, saw][np.triu_indices(saw.sum(), 1)], home[saw])
+        for own, saw in zip(table, test.seen, strict=True)
+    ])  # fmt: skip
+
+
+def held_out_scores(sorts, k, seed):
+    train, test = sorts.split(participants=0.25, seed=seed)
+    ward = ward_cut(train, k)
+    found = piles.fit(train, k, restarts=2, seed=1)
+    cut = replace(
+        found, piles=pd.DataFrame(np.eye(k, dtype=bool)[ward].T, columns=sorts.items)
+    )
+    return [
+        mean_rand(test, categories(filled_shares(train), k)),
+        mean_rand(test, ward),
+        mean_rand(test, menu_from_piles(train, k)),
+        found.score(test)["per_pile"],
+        cut.score(test)["per_pile"],
+    ]
+
+
+def held_out():
+    for name in ("E50", "B50", "E30", "B30"):
+        sorts = real_sorts(outside(), name)
+        scores = [
+            held_out_scores(sorts, k, n) for k in range(4, 13, 2) for n in range(20)
+        ]
+        ours, ward, from_piles, off, ward_off = np.mean(scores, axis=0)
+        case = f"UXtweak {name}, 10 of 40 people held out, k = 4 to 12"
+        measure = "the menu's adjusted Rand index"
+        yield Result(case, measure, ours, "Ward's cut", ward, "no lower", ours >= ward)
+        yield Result(case, measure, ours, "a menu from summary piles", from_piles)
+        yield Result(
+            case, "summary piles' mismatches a pile", off, "Ward's cut", ward_off
+        )
+
+
+def report_at_scale():
+    """Print the CPU seconds and peak memory of a whole report. Runs in its own process."""
+    sorts, _ = piles.simulate(1000, 100, piles=6, segments=3, swaps=12, seed=1)
+    facts = pd.DataFrame({"role": list("ab") * 500}, sorts.participants)
+    found = piles.scan(replace(sorts, facts=facts), seed=1).fit()
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("report.html", "tables.xlsx"):
+            marketlit.report(found, Path(folder, name))
+    print(json.dumps([time.process_time(), peak_megabytes()]))
+
+
+def whole_report():
+    code = "from tools.bench.piles import report_at_scale; report_at_scale()"
+    seconds, megabytes = json.loads(in_new_process(code)[0])
+    case = "1,000 people x 100 cards: scan, fit, page and workbook"
+    yield under(case, "CPU s, with imports", seconds, 20)
+    yield under(case, "peak MB", megabytes, 1000)
+
+
 def at_scale(people):
     """Print the seconds, peak memory and success of a fit. Runs in its own process."""
     piles.fit(datasets.kinship(), 2)
@@ -214,6 +297,8 @@ def targets():
         for part in (
             real_files,
             paper_designs,
+            held_out,
+            whole_report,
             kinship_extras,
             scale,
             first_fit,
@@ -269,6 +354,10 @@ def calls(large):
         yield f"PilesFit.{name}", getattr(found, name)
     yield "PilesFit.score", partial(found.score, sorts)
     yield "PilesFit.plot", lambda: png(found.plot(), 96)
+    for name in ("agreement", "menu", "product_map", "segments"):
+        yield f"piles.{name}", partial(getattr(piles, name), sorts, seed=2)
+    halves = np.arange(len(sorts.seen)) % 2
+    yield "piles.compare_groups", partial(piles.compare_groups, sorts, halves, seed=2)
     yield "piles.similarity", partial(piles.similarity, sorts)
     yield "piles.plot_similarity", lambda: png(piles.plot_similarity(sorts), 96)
     yield "piles.plot_dendrogram", lambda: png(piles.plot_dendrogram(sorts), 96)

@@ -211,7 +211,7 @@ def _spread_labels(figure: Figure, axis: Any) -> None:
                 label.xy,
                 (0.85 * x, 0.85 * y),
                 textcoords="offset points",
-                arrowprops={"arrowstyle": "-", "linewidth": 0.3, "shrinkA": 0},
+                arrowprops={"arrowstyle": "-", "linewidth": 0.5, "shrinkA": 0},
             )
 
 

@@ -223,7 +223,9 @@ class PilesFit(SummaryPiles, Fit):
         searches = (
             f"{agreed} of {counted(len(self.totals), 'search')} reached this total"
         )
-        suggested = "" if self.scree is None else f" k = {self.k} is only a suggestion."
+        suggested = (
+            "" if self.scree is None else " The number of piles is only a suggestion."
+        )
         return f"{searches}; `certify` can try to prove it the least.{suggested}"
 
     def __repr__(self) -> str:
