@@ -208,7 +208,7 @@ def held_out():
 
 
 def report_at_scale():
-    """Print the CPU seconds and peak memory of a whole report. Runs in its own process."""
+    """Print a whole report's CPU seconds and peak memory. Runs in its own process."""
     sorts, _ = piles.simulate(1000, 100, piles=6, segments=3, swaps=12, seed=1)
     facts = pd.DataFrame({"role": list("ab") * 500}, sorts.participants)
     found = piles.scan(replace(sorts, facts=facts), seed=1).fit()

@@ -22,25 +22,16 @@ from . import figures, findings, views
 from .agreement import against_chance
 from .menu import Outline, check_categories
 from marketlit.piles.results.names import (
-    Overlap,
-    after_cards,
-    common_labels,
-    given_names,
     overlap,
 )
 from .pairs import similarity
 from marketlit.piles.results.support import (
-    Support,
     catch_alls,
-    depths,
-    joint_use,
-    parents,
-    standing,
-    support,
 )
+from .views import SummaryPiles
 from .whole_study import WholeStudy
 from .words import indented
-from ..search.descent import distances, pack
+from ..search.descent import distances
 from marketlit.piles.search.shaking import (
     Problem,
     default_effort,
@@ -53,116 +44,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['MAX_RESAMPLES', 'MAX_RESTARTS', 'MAX_PATIENCE', 'SummaryPiles', 'PilesFit', 'check_k', 'in_order', 'fit']
-
-# %% ../../../nbs/piles/3_results/1_fitting.ipynb #b20be6b4
-@dataclass(frozen=True, eq=False, repr=False)
-class SummaryPiles:
-    """Summary piles, the sorts that they stand for, and the tables that link them."""
-
-    sorts: Sorts
-    piles: pd.DataFrame
-    one_to_one: bool
-    allow_empty: bool
-    seed: int
-
-    @cached_property
-    def _overlap(self) -> Overlap:
-        return overlap(pack(self.sorts, merge=False), self.piles.to_numpy())
-
-    @cached_property
-    def _support(self) -> Support:
-        return support(self.sorts, self.piles.to_numpy(), self._overlap)
-
-    @cached_property
-    def _homes(self) -> views.Homes:
-        problem = prepare(self.sorts, self.one_to_one, merge=False)
-        return views.find_homes(problem, self.piles.to_numpy())
-
-    @property
-    def k(self) -> int:
-        """The number of summary piles."""
-        return len(self.piles)
-
-    @property
-    def mismatches(self) -> int:
-        """Cards that are in a pile or in its summary pile, but not in both."""
-        return int(self._homes.distance.sum())
-
-    @property
-    def error_rate(self) -> float:
-        """Mismatches as a share of all in-or-out decisions."""
-        return self.mismatches / self.sorts.cells
-
-    def inclusion(self) -> pd.DataFrame:
-        """By summary pile and card: the share of its members that hold the card."""
-        rates = views.inclusion_rates(self.sorts, self._homes)
-        return pd.DataFrame(rates, self.piles.index, self.piles.columns)
-
-    def together(self) -> pd.DataFrame:
-        """The share of people who made piles like both of two summary piles."""
-        both = joint_use(self._support)
-        return pd.DataFrame(both, self.piles.index, self.piles.index.rename(None))
-
-    def summary(self) -> pd.DataFrame:
-        """By summary pile: its cards, surest first, and who stands behind it.
-
-        - `people`: the share who made a pile like it, which is `count` out `of` those
-          who saw its cards. `lower` and `upper` are 95% limits.
-        - `chance`: that share if people dealt blind; `shared`: it is clearly exceeded.
-        - `inside`: the pile that it is nested in, or 0.
-        - `piles`: how many piles are nearest to it; `exact`: the share that equal it.
-        - `catch-all`: it merely collects piles that fit nowhere.
-        - `name`, `labels`, `tied`: what people called it, and cards with a tied vote.
-        """
-        return self._summary.copy()
-
-    @cached_property
-    def _summary(self) -> pd.DataFrame:
-        (share, distance), rates = self._homes, self.inclusion().to_numpy()
-        inside, size = self.piles.to_numpy(), share.sum(axis=1)
-        cards = self.piles.columns.astype(str).to_numpy()
-        order = np.argsort(-rates, axis=1, kind="stable")
-        bins = catch_alls(share, inside, self._overlap)
-        columns = {
-            "name": given_names(self.sorts, self._overlap.jaccard * ~bins[:, None]),
-            "cards": [
-                ", ".join(cards[o[i[o]]]) for i, o in zip(inside, order, strict=True)
-            ],
-            **standing(self._support, inside),
-            "inside": parents(inside, ~bins),
-            "piles": size,
-            "exact": share @ (distance == 0) / np.where(size > 0, size, np.nan),
-            "catch-all": bins,
-            "tied": [", ".join(cards[row == 0.5]) for row in rates],
-            "labels": common_labels(self.sorts, self._support.like),
-        }
-        table = pd.DataFrame(columns, self.piles.index)
-        table["shared"] &= ~bins & against_chance(self.sorts, self.seed).clear
-        return table.drop(
-            columns=[n for n in ("name", "tied", "labels") if not any(table[n])]
-        )
-
-    def tree(self) -> pd.DataFrame:
-        """The summary for reading, with nested piles under the piles that hold them."""
-        return findings.as_tree(self._summary)
-
-    def plot(self) -> Figure:
-        """Cards by summary piles, shaded by inclusion rate."""
-        order = list(depths(self._summary))
-        parts = self.piles, self.inclusion(), findings.captions(self._summary)
-        return figures.plot_piles(*(part.loc[order] for part in parts))
-
-    def plot_tree(self) -> Figure:
-        """The tree of summary piles, with who made each and what chance gives."""
-        table = self._summary.loc[list(depths(self._summary))]
-        branches = []
-        for branch, (number, row) in zip(
-            self.tree().index, table.iterrows(), strict=True
-        ):
-            cards = after_cards(self.piles.columns[self.piles.loc[number]])
-            branches.append(branch if row.get("name") else f"{branch}: {cards}")
-        return figures.plot_support(table, branches)
+__all__ = ['MAX_RESAMPLES', 'MAX_RESTARTS', 'MAX_PATIENCE', 'PilesFit', 'check_k', 'in_order', 'fit']
 
 # %% ../../../nbs/piles/3_results/1_fitting.ipynb #c4378de5
 def _overlaps(fitted: SummaryPiles, seed: list[int]) -> Floats:
