@@ -21,9 +21,6 @@ from ..data.sorts import Sorts, counted
 from . import figures, findings, views
 from .agreement import against_chance
 from .menu import Outline, check_categories
-from marketlit.piles.results.names import (
-    overlap,
-)
 from .pairs import similarity
 from marketlit.piles.results.support import (
     catch_alls,
@@ -31,7 +28,6 @@ from marketlit.piles.results.support import (
 from .views import SummaryPiles
 from .whole_study import WholeStudy
 from .words import indented
-from ..search.descent import distances
 from marketlit.piles.search.shaking import (
     Problem,
     default_effort,
@@ -268,12 +264,9 @@ def check_k(sorts: Sorts, k: int, problem: Problem) -> int:
 
 def in_order(sorts: Sorts, problem: Problem, summary: Bools) -> pd.DataFrame:
     """Summary piles as a table, the most used first and catch-alls last."""
-    apart = distances(problem.data, summary)
-    members = views.find_homes(problem, summary, apart).share * problem.data.weight
-    real = (
-        ~catch_alls(members, summary, overlap(problem.data, summary, apart))
-    ).tolist()
-    size = members.sum(axis=1).round(6).tolist()
+    share = views.find_homes(problem, summary).share
+    real = (~catch_alls(problem.data, summary, share)).tolist()
+    size = (share @ problem.data.weight).round(6).tolist()
     order = sorted(
         range(len(size)), key=lambda k: (real[k], size[k], summary[k].tobytes())
     )

@@ -49,9 +49,9 @@ class Homes(NamedTuple):
     distance: Ints  # (P,) mismatches with the home
 
 
-def find_homes(problem: Problem, summary: Bools, apart: Ints | None = None) -> Homes:
+def find_homes(problem: Problem, summary: Bools) -> Homes:
     """Send each pile to its nearest summary pile, splitting ties evenly."""
-    table = distances(problem.data, summary) if apart is None else apart
+    table = distances(problem.data, summary)
     if problem.starts is None:
         nearest = table == (least := table.min(axis=0))
         return Homes(nearest / nearest.sum(axis=0), least)
@@ -141,7 +141,7 @@ class SummaryPiles:
         inside, size = self.piles.to_numpy(), share.sum(axis=1)
         cards = self.piles.columns.astype(str).to_numpy()
         order = np.argsort(-rates, axis=1, kind="stable")
-        bins = catch_alls(share, inside, self._overlap)
+        bins = catch_alls(pack(self.sorts, merge=False), inside, share)
         columns = {
             "name": given_names(self.sorts, self._overlap.jaccard * ~bins[:, None]),
             "cards": [

@@ -246,13 +246,13 @@ def search_often(
 ) -> list[tuple[int, Bools]]:
     """The results of independent searches."""
     once = partial(search_once, problem, k, patience=patience, target=target or 0)
-    seeds = [[seed, restart] for restart in range(restarts)]
     label = "Searching" if progress else None
     if target is None:
-        return parallel_map(once, seeds, progress=label)
-    results = []
-    for restart in progress_bar(label, iterable=seeds):
-        results.append(once(restart))
-        if results[-1][0] <= target:
-            break
+        return parallel_map(once, [[seed, n] for n in range(restarts)], progress=label)
+    results = [once([seed, 0])]
+    if results[0][0] > target:  # a progress bar costs more than many a first search
+        for restart in progress_bar(label, iterable=range(1, restarts)):
+            results.append(once([seed, restart]))
+            if results[-1][0] <= target:
+                break
     return results
