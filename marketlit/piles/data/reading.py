@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.cells import Table, clean, folded, look_up
+from ...core.cells import Table, clean, folded, look_up, wide_column
 from ...core.errors import DataError, as_list, listing, nearest, one_of
 from ...core.jit import Bools, Ints
 from ...core.tables import Source, read_table
@@ -156,8 +156,8 @@ def _recognised(table: Table, asked: list[Any]) -> tuple[Table, list[Any]]:
     """The columns to read: those `asked` for, and for the rest an export's or ours."""
     usual = _OURS
     if not all(table.has(asked[n] or usual[n]) for n in range(3)):
-        for tool, theirs in EXPORTS.items():
-            if all(map(table.has, theirs)):
+        for tool, names in EXPORTS.items():
+            if all(theirs := tuple(wide_column(table.columns, n, "") for n in names)):
                 usual = theirs
                 table = replace(
                     table, notes=(*table.notes, f"Read as a {tool} export.")
