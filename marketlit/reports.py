@@ -36,6 +36,7 @@ table { border-collapse: collapse; font-size: .85rem;
         font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .6rem; border-bottom: 1px solid #e6e9ee; text-align: right;
          vertical-align: top }
+.wide table { width: max-content } .wide td { max-width: 24rem }
 tbody th { text-align: left; font-weight: 500 } thead { background: #f3f5f8 }
 """
 _PAGE = """<!doctype html>
