@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .logit.partworths import ConjointFit
+from .logit.sampling import estimates
 from marketlit.conjoint.market.options import (
     amounts_of,
     gaps,
@@ -20,7 +21,7 @@ from marketlit.conjoint.market.options import (
     labels_of,
     tested_values,
 )
-from .market.setup import estimates, plot_intervals, product_position
+from .market.setup import plot_intervals, product_position
 from .market.simulator import RULES, Market
 from ..core.display import COLOURS, live, new_figure
 from ..core.errors import DataError, nearest
@@ -91,7 +92,12 @@ def explore_market(market: Market, product: Hashable | None = None) -> Any:
     }
     return live(
         view,
-        {"Choice rule": widgets.Dropdown(options=rules, value=market.rule), **controls},
+        {
+            "Choice rule": widgets.Dropdown(
+                options=rules, value=market.rule or "preference"
+            ),
+            **controls,
+        },
     )
 
 # %% ../../nbs/conjoint/widgets.ipynb #aa53b90d
@@ -104,13 +110,15 @@ def respondent_view(fit: ConjointFit, respondent: Hashable) -> list[Any]:
         hint = nearest(respondent, study.respondents[:1000])
         raise DataError(f"There is no respondent {respondent!r}. {hint}")
     rows, labels = [], []
-    for a, attribute in enumerate(coding.attributes):
-        codes, name = attribute.contrasts, attribute.name
+    for attribute in coding.attributes:
+        name, table = attribute.name, coding.level_codes(attribute.name)
         if attribute.levels is None:
-            codes = codes * (attribute.high - attribute.low)
-            labels.append(f"{name}: {attribute.low:g} to {attribute.high:g}")
-        labels += [f"{name}: {level}" for level in attribute.levels or ()]
-        rows.append(codes @ np.eye(len(coding.columns))[coding.column_groups == a])
+            table = table.iloc[1:] - table.iloc[0]
+            table.index = f"{attribute.low:g} to " + table.index
+        labels += [f"{name}: {level}" for level in table.index]
+        rows.append(
+            table.to_numpy() @ np.eye(len(coding.columns))[coding.own_columns(name)]
+        )
     levels, i = np.vstack(rows).T, found[0]
     draws = fit.person_draws[:, i % fit.person_draws.shape[1]]
     table = estimates(draws @ levels, "mean", pd.Index(labels))
@@ -126,13 +134,15 @@ def respondent_view(fit: ConjointFit, respondent: Hashable) -> list[Any]:
 
 def _portrait(fit: ConjointFit, i: int) -> str:
     study = fit.study
-    ranges = study.coding.ranges(fit.person_means[i])
+    ranges = study.coding.ranges(fit.person_draws[:, i % fit.person_draws.shape[1]])
+    ranges = ranges[ranges.any(axis=1)]
     tasks = study.person_start[i + 1] - study.person_start[i]
     text = f"Respondent {study.respondents[i]} answered {tasks} tasks"
     if not ranges.any():
         return f"{text}, and shows no preference."
-    top = study.coding.names[ranges.argmax()]
-    return f"{text}, and cares most about {top} ({ranges.max() / ranges.sum():.0%})."
+    shares = (ranges / ranges.sum(axis=1, keepdims=True)).mean(axis=0)
+    top = study.coding.names[shares.argmax()]
+    return f"{text}, and cares most about {top} ({shares.max():.0%})."
 
 
 def explore_respondents(fit: ConjointFit) -> Any:

@@ -14,8 +14,8 @@ from .jit import Floats, kernel
 from .linear import cholesky, solve_lower, solve_upper
 
 # %% auto #0
-__all__ = ['Prior', 'Population', 'new_population', 'prior_trace', 'trace_penalty', 'draw_population', 'moved_log_prior',
-           'move_population']
+__all__ = ['Prior', 'Population', 'new_population', 'prior_trace', 'trace_penalty', 'draw_scale', 'draw_population',
+           'moved_log_prior', 'move_population']
 
 # %% ../../nbs/core/1_population.ipynb #bb73dd7d
 class Prior(NamedTuple):
@@ -40,11 +40,16 @@ class Population(NamedTuple):
     hyperprior: Floats = np.empty(0)
 
 
-def new_population(prior: Prior, *, learn_scale: bool = False) -> Population:
-    """A population to start from: the prior's centre and typical spread."""
+def new_population(
+    prior: Prior, *, learn_scale: bool = False, rate: float = 0.5
+) -> Population:
+    """A population to start from: the prior's centre and typical spread.
+
+    With `learn_scale`, the prior's scale follows equation (4), with b = `rate`.
+    """
     covariance = prior.scale / prior.degrees
     precision = np.linalg.inv(covariance)
-    hyperprior = np.array([2.0, 0.5] if learn_scale else [])
+    hyperprior = np.array([2.0, rate] if learn_scale else [])
     return Population(prior.centre.copy(), covariance, precision, hyperprior)
 
 # %% ../../nbs/core/1_population.ipynb #3e7f5d7a
@@ -84,6 +89,15 @@ def trace_penalty(
         return trace / 2, 1.0
     shape, rate = _scale_gamma(prior, population, trace)
     return shape * math.log(rate), shape / rate
+
+# %% ../../nbs/core/1_population.ipynb #911a8ee2
+@kernel(allocates=False, internal=True, compact=True)
+def draw_scale(rng: np.random.Generator, prior: Prior, population: Population) -> float:
+    """A draw from equation (5), or 1 if the scale is fixed."""
+    if len(population.hyperprior) == 0:
+        return 1.0
+    shape, rate = _scale_gamma(prior, population, prior_trace(prior, population))
+    return rng.standard_gamma(shape) / rate
 
 # %% ../../nbs/core/1_population.ipynb #5f739cb0
 @kernel(fast=True, allocates=False, internal=True)
@@ -244,10 +258,7 @@ def draw_population(
     alpha: float = 0.0,
 ) -> None:
     """Overwrite `population` with a draw from equation (3), over-relaxed by `alpha`."""
-    scale = 1.0
-    if len(population.hyperprior):
-        shape, rate = _scale_gamma(prior, population, prior_trace(prior, population))
-        scale = rng.standard_gamma(shape) / rate
+    scale = draw_scale(rng, prior, population)
     (size, n_people), count = people.shape, len(covariates)
     root, fresh = np.empty((count, count)), np.empty((1, count))
     fitted, noise = np.empty((size, count)), np.empty((size, count))

@@ -157,12 +157,15 @@ class Coding:
     - `interactions`: pairs of attribute names.
     - `has_none`: the survey offered a none option.
     - `none_absorbed`: 0/1 attributes already act as its constant, so it has no column.
+    - `bends`: `(attribute, tested values)` for each linear attribute that may bend at
+      those values. Their columns come last, so no other column moves.
     """
 
     attributes: tuple[Attribute, ...]
     interactions: tuple[tuple[str, str], ...] = ()
     has_none: bool = False
     none_absorbed: bool = False
+    bends: tuple[tuple[str, tuple[float, ...]], ...] = ()
 
     def __getitem__(self, name: str) -> Attribute:
         if name not in self.names:
@@ -183,7 +186,9 @@ class Coding:
         """K, counted without building anything."""
         free = {a.name: a.contrasts.shape[1] for a in self.attributes}
         crossed = sum(free[a] * free[b] for a, b in self.interactions)
-        return sum(free.values()) + crossed + (self.has_none and not self.none_absorbed)
+        bends = sum(len(knots) - 2 for _, knots in self.bends)
+        none = self.has_none and not self.none_absorbed
+        return sum(free.values()) + crossed + none + bends
 
     @cached_property
     def _blocks(self) -> list[_Block]:
@@ -191,11 +196,11 @@ class Coding:
         blocks += [_interaction_block(self[a], self[b]) for a, b in self.interactions]
         if self.has_none and not self.none_absorbed:
             blocks.append(_Block(NONE, [NONE], [NONE], np.ones((1, 1))))
-        return blocks
+        return blocks + [_bend_block(*bend) for bend in self.bends]
 
     @cached_property
     def groups(self) -> tuple[str, ...]:
-        """The attributes, then the interactions, then none if it has a column."""
+        """The attributes, then the interactions, none if it has a column, and bends."""
         return tuple(block.group for block in self._blocks)
 
     @cached_property
@@ -213,7 +218,8 @@ class Coding:
     def none_row(self) -> Floats:
         """The K numbers that stand for the none option."""
         row = np.zeros(len(self.columns))
-        row[-1] = self.has_none and not self.none_absorbed
+        if self.has_none and not self.none_absorbed:
+            row[self.column_groups == len(self.groups) - len(self.bends) - 1] = 1
         return row
 
     @cached_property
@@ -246,6 +252,18 @@ class Coding:
         """Products by label, one a row, as (n, K) rows of the design."""
         return self.expand(self.profiles(products, extrapolate=extrapolate))
 
+    def own_columns(self, name: str) -> Bools:
+        """Which columns describe one attribute alone, its bends included."""
+        bent = [""] * (len(self.groups) - len(self.bends)) + [a for a, _ in self.bends]
+        own = np.array(bent) == name
+        own[self.names.index(name)] = True
+        return np.asarray(own[self.column_groups])
+
+    def level_codes(self, name: str) -> pd.DataFrame:
+        """An attribute's levels x its own columns, centred. The levels of a linear
+        attribute are the ends of its range, and any amounts at which it bends."""
+        return _level_codes(self[name], dict(self.bends).get(name))
+
     def check_none(self, offered: bool) -> None:
         """Refuse further tasks that offer none, if this coding has no place for it."""
         if offered and not self.has_none:
@@ -269,6 +287,12 @@ def _main_block(attribute: Attribute) -> _Block:
         return _Block(name, [PER_UNIT], [name], attribute.contrasts)
     columns = [f"{name}: {level}" for level in levels[:-1]]
     return _Block(name, list(levels), columns, attribute.contrasts)
+
+
+def _bend_block(name: str, knots: tuple[float, ...]) -> _Block:
+    inner: list[Label] = [f"at {knot:.10g}" for knot in knots[1:-1]]
+    columns = [f"{name} bend {label}" for label in inner]
+    return _Block(f"{name} bend", inner, columns, np.eye(len(inner)))
 
 
 def _interaction_block(first: Attribute, second: Attribute) -> _Block:
@@ -295,15 +319,29 @@ def _expand(coding: Coding, profiles: Floats) -> Floats:
         design[:, edges[g] : edges[g + 1]] = crossed.reshape(
             -1, edges[g + 1] - edges[g]
         )
+    for g, (name, knots) in enumerate(coding.bends, -len(coding.bends)):
+        values = profiles[:, coding.names.index(name)]
+        design[:, edges[g - 1] : edges[g]] = _tents(knots, values)
     return design
+
+# %% ../../../nbs/conjoint/1_data/1_coding.ipynb #13ff6402
+def _tents(knots: tuple[float, ...], values: Floats) -> Floats:
+    peaks = np.eye(len(knots))[1:-1]
+    return np.column_stack([np.nan_to_num(np.interp(values, knots, p)) for p in peaks])
+
+
+def _level_codes(attribute: Attribute, knots: tuple[float, ...] | None) -> pd.DataFrame:
+    if attribute.levels is not None:
+        return pd.DataFrame(attribute.contrasts, list(attribute.levels))
+    values = np.array(knots or (attribute.low, attribute.high))
+    codes = np.column_stack([values, np.eye(len(values))[:, 1:-1]])
+    return pd.DataFrame(codes - codes.mean(axis=0), [f"{x:.10g}" for x in values])
 
 
 def _ranges(coding: Coding, weights: Floats) -> Floats:
     ranges = []
-    for a, attribute in enumerate(coding.attributes):
-        worths = weights[..., coding.column_groups == a] @ attribute.contrasts.T
-        if attribute.levels is None:
-            ranges.append(np.abs(worths[..., 0]) * (attribute.high - attribute.low))
-        else:
-            ranges.append(np.ptp(worths, axis=-1))
+    for name in coding.names:
+        own = np.moveaxis(weights[..., coding.own_columns(name)], -1, 0)
+        worths = np.tensordot(coding.level_codes(name).to_numpy(), own, 1)
+        ranges.append(np.ptp(worths, axis=0))
     return np.stack(ranges, axis=-1)

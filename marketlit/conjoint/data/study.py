@@ -28,7 +28,7 @@ from ...core.parallel import Seed
 from ...core.ragged import offsets, owners
 
 # %% auto #0
-__all__ = ['choice_probabilities', 'Study', 'Differences']
+__all__ = ['WEIGHT', 'choice_probabilities', 'Study', 'Differences']
 
 # %% ../../../nbs/conjoint/1_data/2_study.ipynb #cb339a7d
 def choice_probabilities(utility: Floats, start: Ints) -> Floats:
@@ -38,6 +38,9 @@ def choice_probabilities(utility: Floats, start: Ints) -> Floats:
     return np.asarray(odds / np.add.reduceat(odds, start[:-1])[task])
 
 # %% ../../../nbs/conjoint/1_data/2_study.ipynb #37964b0c
+WEIGHT = "(respondent weight)"  # the weights' name, when they act as a covariate
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
     """The checked answers to a choice survey. Make one with `read` or `simulate`.
@@ -89,6 +92,13 @@ class Study:
             return self._whole
         return marks_of(self.respondents, self.owner, self.tasks, self.chosen)
 
+    @cached_property
+    def task_kinds(self) -> Ints:
+        """(T): a number that is the same for tasks that show the same products."""
+        marks = pd.util.hash_pandas_object(pd.DataFrame(self.profiles), index=False)
+        sums = np.add.reduceat(marks.to_numpy(), self.task_start[:-1])
+        return np.asarray(pd.factorize(sums)[0])
+
     @property
     def sizes(self) -> Ints:
         """(T): the number of alternatives in each task."""
@@ -121,6 +131,24 @@ class Study:
     def recode(self, coding: Coding) -> Study:
         """The same answers under another study's coding, matched by label."""
         return self if coding is self.coding else _recode(self, coding)
+
+    def straight(self) -> Study:
+        """The study without the bends that a fit may have given its coding."""
+        if not self.coding.bends:
+            return self
+        return replace(self, coding=replace(self.coding, bends=()))
+
+    def with_covariates(self, names: Sequence[str], *more: Floats) -> Study:
+        """The study with only these of its covariates, and any `more` columns (N)."""
+        own = pd.DataFrame(index=self.respondents)
+        own = own if self.covariates is None else self.covariates
+        if WEIGHT in names:
+            own = own.assign(**{WEIGHT: self.weights.astype(float)})
+        added = {f"(fact {len(names) + c + 1})": x for c, x in enumerate(more)}
+        kept = own[list(names)].assign(**added)
+        return replace(
+            self, covariates=kept if kept.size else None, covariate_effects=()
+        )
 
     def covariate_matrix(self, other: Study | None = None) -> pd.DataFrame:
         """Respondents x coded covariates, centred on this study's means.

@@ -44,10 +44,9 @@ __all__ = ['find_needs', 'Switches', 'new_switches', 'switch']
 def find_needs(study: Study) -> Bools:
     """Attributes x columns: the columns that vanish when an attribute is ignored."""
     coding = study.coding
-    members = [[name] for name in coding.names] + [*coding.interactions, []]
-    needs = np.array(
-        [[name in members[g] for g in coding.column_groups] for name in coding.names]
-    )
+    needs = np.array([coding.own_columns(name) for name in coding.names])
+    for g, pair in enumerate(coding.interactions, start=len(coding.names)):
+        needs[np.ix_(np.isin(coding.names, pair), coding.column_groups == g)] = True
     stands_for_none = needs @ (product_constant(study) != 0)
     if stands_for_none.all():
         raise DataError(

@@ -25,8 +25,16 @@ from marketlit.conjoint.hb.hamiltonian import (
 )
 from .interweaving import Weave, interweave, new_weave, set_metric
 from .priors import Hierarchy
+from .zooming import zoom
 from ...core.jit import Bools, Floats, Ints, kernel
-from ...core.population import Population, Prior, draw_population, new_population
+from marketlit.core.population import (
+    Population,
+    Prior,
+    draw_population,
+    new_population,
+    prior_trace,
+    trace_penalty,
+)
 from ...core.vector import LANES, lane_zeros
 
 # %% auto #0
@@ -47,6 +55,7 @@ def _sweeps(
     frog: Leapfrog,
     weave: Weave,
     switches: Switches | None,
+    zooms: Floats,
     flat: tuple[Floats, Floats],
     tuning: tuple[int, int, float, float],
     out: Floats,
@@ -60,6 +69,9 @@ def _sweeps(
             move_people(rng, model, population, covariates, people, trial, frog, leaps)
             if switches is not None:
                 switch(rng, model, population, covariates, people, switches)
+            for kind in range(len(zooms)):  # each row: a step, and summed acceptances
+                state = model, prior, population, people, trial, weave.features
+                zooms[kind, 1] += zoom(rng, *state, kind == 1, zooms[kind, 0])
             if turn == ROUNDS - 1:
                 accepted += interweave(
                     rng,
@@ -111,6 +123,8 @@ class _Tuner:
             self.weave_step * np.exp(gain * (chain.woven - _WEAVE_ACCEPT)), 1.0
         )
         self.weave_leaps = min(round(_WEAVE_PATH / self.weave_step), 12)
+        chain.zooms[:, 0] *= np.exp(gain * (chain.zooms[:, 1] / ROUNDS - _ACCEPT))
+        chain.zooms[:, 1] = 0
         self.alpha = _ALPHA if step > self.sweeps / 2 else 0.0
         frog.accepted[:], chain.made, chain.woven = 0, 0, 0.0
         if chain.switches is not None:
@@ -130,12 +144,17 @@ class _Tuner:
         factor(root, size)
         summed = np.zeros((size, size))
         summed[lower] = self.information.sum(axis=0).sum(axis=1)
-        set_metric(
-            chain.weave,
+        summed += np.tril(summed, -1).T
+        information, precision = summed / self.weight, self.precision / self.weight
+        prior, mean = (
             chain.hierarchy.prior,
-            summed / self.weight,
-            self.precision / self.weight,
+            chain.population._replace(precision=precision),
         )
+        scale = trace_penalty(prior, mean, prior_trace(prior, mean))[1]
+        set_metric(chain.weave, prior, information, precision, scale)
+        typical = information / chain.frog.step.size
+        chain.frog.gauge[:] = np.linalg.inv(typical + precision) / size
+        chain.frog.steady[0] = (chain.frog.gauge * typical).sum()
 
 # %% ../../../nbs/conjoint/3_hb/8_chain.ipynb #92169f09
 class HBChain:
@@ -155,12 +174,17 @@ class HBChain:
         _flat(covariates)[:, seats] = hierarchy.covariates
         self.rng, self.seats, self.hierarchy = rng, seats, hierarchy
         self.model = new_likelihood(data, hierarchy.positive)
-        self.population = new_population(hierarchy.prior)
+        self.population = new_population(
+            hierarchy.prior, learn_scale=hierarchy.learn_scale, rate=hierarchy.rate
+        )
         self.state, self.trial = new_people(size, blocks), new_people(size, blocks)
         start = rng.normal(size=(size, 1, 1)) + rng.normal(size=(size, blocks, LANES))
         self.state.values[:] = start / 2
         self.frog, self.weave = new_leapfrog(size, blocks), new_weave(size, covariates)
         self.switches = None if needs is None else new_switches(needs, blocks)
+        self.zooms = np.tile(
+            [len(seats) ** -0.5 / 2, 0], (2 * hierarchy.learn_scale, 1)
+        )
         self.tuner = _Tuner(self, WARM_UP if needs is None else 2 * WARM_UP)
         work = data.differences.size + blocks * LANES * size**2 + 4 * size**3
         self.block = max(1, 20_000_000 // work)
@@ -206,6 +230,7 @@ class HBChain:
             self.frog,
             self.weave,
             self.switches,
+            self.zooms,
             (_flat(self.state.values), _flat(self.weave.features[size:])),
             (tuner.leaps, tuner.weave_leaps, tuner.weave_step, tuner.alpha),
             out,
@@ -221,7 +246,7 @@ def _flat(lanes: Floats) -> Floats:
 # %% ../../../nbs/conjoint/3_hb/8_chain.ipynb #ec95ee60
 def _reported(chain: HBChain, out: Floats) -> dict[str, Floats]:
     """The population's draws, on the study's own columns."""
-    basis, positive, _, covariates, whitening = chain.hierarchy
+    basis, positive, _, covariates, whitening = chain.hierarchy[:5]
     count, draws = len(covariates), {}
     mean, effects, covariance = out[:, 0], whitening @ out[:, 1:count], out[:, count:-1]
     if positive.any():

@@ -18,7 +18,7 @@ from ...core.errors import DataError, listing, nearest, one_of
 from ...core.jit import Bools, Floats
 
 # %% auto #0
-__all__ = ['Constraints', 'linked', 'steps', 'check_constraints', 'reversals', 'linked_moments']
+__all__ = ['Constraints', 'linked', 'steps', 'check_constraints', 'own_steps', 'reversals', 'linked_moments']
 
 # %% ../../../nbs/conjoint/3_hb/4_constraints.ipynb #204d67e6
 def linked(values: Floats, positive: Bools) -> Floats:
@@ -100,6 +100,17 @@ def check_constraints(
         )
     return plain
 
+# %% ../../../nbs/conjoint/3_hb/4_constraints.ipynb #ad207e62
+def own_steps(
+    coding: Coding, name: str, rule: str | Sequence[Label]
+) -> tuple[Floats, int]:
+    """`steps`, for all of an attribute's own columns."""
+    basis, count = steps(coding[name], rule)
+    if (knots := dict(coding.bends).get(name)) is None:
+        return basis, count
+    slopes = np.diff(coding.level_codes(name), axis=0) / np.diff(knots)[:, None]
+    return basis.item() * np.linalg.inv(slopes), len(slopes)
+
 # %% ../../../nbs/conjoint/3_hb/4_constraints.ipynb #02c0bd3b
 def reversals(fit: ConjointFit, constraints: Constraints) -> pd.DataFrame:
     """Respondents x attributes: true where someone's part-worths break a rule.
@@ -108,8 +119,8 @@ def reversals(fit: ConjointFit, constraints: Constraints) -> pd.DataFrame:
     """
     coding, broken = fit.study.coding, {}
     for name, rule in check_constraints(coding, constraints).items():
-        basis, count = steps(coding[name], rule)
-        weights = fit.person_means[:, coding.column_groups == coding.names.index(name)]
+        basis, count = own_steps(coding, name, rule)
+        weights = fit.person_means[:, coding.own_columns(name)]
         broken[name] = (np.linalg.solve(basis, weights.T)[:count] < -1e-9).any(axis=0)
     return pd.DataFrame(broken, fit.study.respondents.rename("respondent"))
 

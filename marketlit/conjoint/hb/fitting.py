@@ -6,38 +6,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ..data.study import Study
-from .attendance import find_needs
-from .blocks import arrange
-from .chain import HBChain
+from ..data.study import WEIGHT, Study
+from .bends import with_bends
 from .constraints import Constraints, check_constraints
-from .posterior import HBFit, with_covariates
-from .priors import specify
-from ...core.chains import Run, run_chains
+from .posterior import HBFit
+from .running import sample_model
+from ..logit.sampling import new_facts
 from ...core.errors import DataError, listing, one_of
-from ...core.jit import Bools
 from ...core.parallel import Seed
 
 # %% auto #0
-__all__ = ['MAX_HB_PARAMETERS', 'MAX_HB_CELLS', 'MAX_SWEEPS', 'fit_hb']
+__all__ = ['MAX_HB_PARAMETERS', 'MAX_HB_CELLS', 'fit_hb']
 
 # %% ../../../nbs/conjoint/3_hb/1_fitting.ipynb #661df3fb
 MAX_HB_PARAMETERS = 200
 MAX_HB_CELLS = 200_000_000  # respondents x parameters squared
-MAX_SWEEPS = 20_000
-_DIMS = {
-    "covariate_effect": ("covariate", "parameter"),
-    "attendance_rate": ("attribute",),
-    "latent_mean": ("value",),
-    "latent_covariance": ("value", "other_value"),
-    "latent_effect": ("covariate", "value"),
-}
 
 
 def _check(study: Study, attendance: bool) -> None:
@@ -49,6 +36,11 @@ def _check(study: Study, attendance: bool) -> None:
     people, size = len(study.respondents), len(study.coding.columns)
     if people < 2:
         raise DataError("One respondent is no population: use fit_logit.")
+    if len(study.tasks) == people:
+        raise DataError(
+            "One answer each cannot tell people apart. Is `respondent` the right "
+            "column? If so, use fit_logit."
+        )
     if size > MAX_HB_PARAMETERS or people * size**2 > MAX_HB_CELLS:
         raise DataError(
             f"{people:,} respondents with {size} parameters each are too many. fit_hb "
@@ -68,25 +60,6 @@ def _covariates(study: Study, wanted: Sequence[str] | None) -> tuple[str, ...]:
         )
     return tuple(one_of("covariates", name, known) for name in names)
 
-
-def _labels(study: Study, needs: Bools | None) -> dict[str, list[str]]:
-    labels = {"covariate": list(study.covariate_matrix())}
-    if needs is not None:
-        labels["attribute"] = np.array(study.coding.names)[needs.any(axis=1)].tolist()
-    return {axis: names for axis, names in labels.items() if names}
-
-
-def _attention(study: Study, run: Run) -> pd.DataFrame:
-    each = np.mean(
-        [chain.attention() for chain in run.chains], axis=0, dtype=float
-    ).clip(0, 1)
-    table = pd.DataFrame(
-        each, study.respondents.rename("respondent"), run.posterior.indexes["attribute"]
-    )
-    return table.reindex(
-        columns=pd.Index(study.coding.names, name="attribute"), fill_value=1.0
-    )
-
 # %% ../../../nbs/conjoint/3_hb/1_fitting.ipynb #aa00ce4b
 def fit_hb(
     study: Study,
@@ -94,6 +67,7 @@ def fit_hb(
     prior: str = "default",
     constraints: Constraints | None = None,
     covariates: Sequence[str] | None = None,
+    bend: Sequence[str] | None = None,
     attendance: bool = False,
     draws: int | None = None,
     chains: int = 4,
@@ -102,37 +76,27 @@ def fit_hb(
 ) -> HBFit:
     """Estimate every respondent's part-worths by hierarchical Bayes.
 
-    - `prior`: `"default"`, which depends on neither units nor the order of levels;
-      `"bayesm"`; or `"maldonado"`. The last two apply to the columns as coded.
+    - `prior`: `"default"`, which learns how much people differ, and depends on
+      neither units nor the order of levels; `"bayesm"`; or `"maldonado"`. The last two
+      are fixed, and apply to the columns as coded.
     - `constraints`: by attribute, `"increasing"`, `"decreasing"` (or `"positive"`,
       `"negative"`), or a list of levels from worst to best. They hold in every draw.
     - `covariates`: which of the study's covariates shift the population mean. By
-      default all of them do.
+      default all of them do. Under the default prior, so do respondent weights.
+    - `bend`: the linear attributes that may bend at their tested values. Under the
+      default prior, those for which the answers reject a line; `[]` keeps all straight.
     - `attendance`: let each respondent ignore attributes; see `HBFit.ignored`.
     - `draws`: sweeps a chain. By default, as many as convergence takes, up to 20,000.
     """
     _check(study, attendance)
-    rules, names = (
-        check_constraints(study.coding, constraints),
-        _covariates(study, covariates),
+    study = with_bends(study, [] if bend is None and prior != "default" else bend)
+    rules = check_constraints(study.coding, constraints)
+    names = _covariates(study, covariates)
+    known = study.with_covariates(names).covariate_matrix().to_numpy()
+    if prior == "default" and new_facts(known, [study.weights]):
+        names += (WEIGHT,)  # or shrinkage would undo the weighting
+    options = {"draws": draws, "chains": chains, "seed": seed, "progress": progress}
+    parts = sample_model(
+        study.with_covariates(names), prior, rules, attendance, **options
     )
-    modelled = with_covariates(study, names)
-    hierarchy = specify(modelled, prior, rules)
-    needs = find_needs(study) if attendance else None
-    coords = _labels(modelled, needs)
-    data, seats = arrange(study.differences(), hierarchy.basis)
-    run = run_chains(
-        partial(HBChain, data, seats, hierarchy, needs),
-        parameters=study.coding.columns,
-        draws=draws,
-        chains=chains,
-        seed=seed,
-        progress=progress,
-        max_draws=MAX_SWEEPS,
-        coords=coords,
-        dims=_DIMS,
-    )
-    attention = _attention(study, run) if attendance else None
-    run = replace(run, chains=())  # their workspaces can be large
-    basis, positive = hierarchy.basis, hierarchy.positive
-    return HBFit(study, run, prior, rules, names, basis, positive, needs, attention)
+    return HBFit(study, prior=prior, constraints=rules, covariates=names, **parts)

@@ -34,11 +34,15 @@ class Leapfrog(NamedTuple):
     - `root` (blocks, K (K + 1) / 2, L): the metric's Cholesky factor, row by row,
       with its diagonal inverted.
     - `step`, `accepted` (blocks, L): step sizes, and summed acceptance probabilities.
+    - `gauge` (K, K), `steady` (1): the bowls are now `steady + sum(gauge * precision)`
+      times as curved as the metric expects.
     """
 
     root: Floats
     step: Floats
     accepted: Floats
+    gauge: Floats
+    steady: Floats
     precision: Floats
     momentum: Floats
     residual: Floats
@@ -50,7 +54,8 @@ def new_leapfrog(size: int, blocks: int) -> Leapfrog:
     step[:] = 0.5
     momentum = lane_zeros(size + 2 + size % 2)  # two spare normals decide acceptance
     precision, room = np.zeros((size, size), np.float32), map(lane_zeros, (size, size))
-    return Leapfrog(root, step, lane_zeros(blocks), precision, momentum, *room)
+    gauge = np.zeros((size, size)), np.ones(1)
+    return Leapfrog(root, step, lane_zeros(blocks), *gauge, precision, momentum, *room)
 
 # %% ../../../nbs/conjoint/3_hb/6_hamiltonian.ipynb #92c91424
 @kernel(fast=True, allocates=False, compact=True)
@@ -170,13 +175,14 @@ def move_people(
     leaps: int,
 ) -> None:
     """One Hamiltonian move for everyone, given the population."""
-    momentum, force = frog.momentum, frog.force
+    momentum, force, stiffness = frog.momentum, frog.force, frog.steady[0]
     for k in range(len(force)):
         for m in range(len(force)):
             frog.precision[k, m] = population.precision[k, m]
+            stiffness += frog.gauge[k, m] * population.precision[k, m]
     for block in range(len(frog.step)):
         fill_normal(rng, momentum)
-        step = load(frog.step, block) * (0.8 + 0.4 * rng.random())
+        step = load(frog.step, block) * ((0.8 + 0.4 * rng.random()) / stiffness**0.5)
         find_residual(
             population.effects, covariates, people.values, block, frog.residual
         )

@@ -15,7 +15,7 @@ from .blocks import Likelihood, People, evaluate, multiply, routine
 from .hamiltonian import accept, find_residual, transform
 from ...core.jit import Floats, kernel
 from ...core.linear import cholesky
-from ...core.population import Population, Prior
+from ...core.population import Population, Prior, draw_scale
 from ...core.vector import lane_zeros, load, spread, store, total
 
 # %% auto #0
@@ -133,7 +133,7 @@ def _log_prior(
 
 # %% ../../../nbs/conjoint/3_hb/7_interweaving.ipynb #a2dcf387
 @routine
-def _log_density(prior: Prior, people: People, weave: Weave) -> float:
+def _log_density(prior: Prior, unit: float, people: People, weave: Weave) -> float:
     """Equation (4), for people already evaluated. Writes (5) to `weave.slope`."""
     result = _log_prior(prior, weave.loadings, weave.slope, weave.spare, weave.squares)
     blocks = len(people.log_likelihood)
@@ -142,12 +142,15 @@ def _log_density(prior: Prior, people: People, weave: Weave) -> float:
     for m in range(len(weave.features)):
         multiply(people.gradient, False, weave.features[m], weave.target)
         for k in range(len(weave.target)):
-            weave.slope[k, m] += total(load(weave.target, k))
+            pull = total(load(weave.target, k))
+            weave.slope[k, m] += pull * (unit if m < len(weave.target) else 1.0)
     return result
 
 # %% ../../../nbs/conjoint/3_hb/7_interweaving.ipynb #39963374
 @routine
-def _standardise(population: Population, values: Floats, weave: Weave) -> None:
+def _standardise(
+    population: Population, unit: float, values: Floats, weave: Weave
+) -> None:
     """Write the population as loadings, and the people as features."""
     root, inverse, effects = weave.squares[0], weave.squares[1], population.effects
     count, size = effects.shape
@@ -155,7 +158,7 @@ def _standardise(population: Population, values: Floats, weave: Weave) -> None:
     _invert(root, inverse)
     for k in range(size):
         for m in range(size):
-            weave.loadings[k, m], weave.single[k, m] = root[k, m], inverse[m, k]
+            weave.loadings[k, m], weave.single[k, m] = root[k, m] / unit, inverse[m, k]
         for c in range(count):
             weave.loadings[k, size + c], weave.single[k, size + c] = effects[c, k], 0
             store(weave.source, size + c, 0)
@@ -180,12 +183,18 @@ def _carry(model: Likelihood, weave: Weave, trial: People) -> None:
 
 # %% ../../../nbs/conjoint/3_hb/7_interweaving.ipynb #26fe3d36
 def set_metric(
-    weave: Weave, prior: Prior, information: Floats, precision: Floats
+    weave: Weave,
+    prior: Prior,
+    information: Floats,
+    precision: Floats,
+    scale: float = 1.0,
 ) -> None:
-    """Equation (6), from everyone's summed information and the typical precision."""
-    curvatures, weave.axes[:] = eigh(information, precision)
-    stiffness = np.append(np.full(len(precision), 2 * prior.degrees), prior.strength)
-    weave.reach[:] = 1 / np.sqrt(curvatures.clip(0)[:, None] + stiffness)
+    """Equation (6), from the summed information and the typical precision and scale."""
+    size = len(precision)
+    curvatures, weave.axes[:] = eigh(information, scale * precision)
+    curvatures = curvatures.clip(0)[:, None]
+    weave.reach[:, :size] = 1 / np.sqrt(scale * curvatures + 2 * prior.degrees)
+    weave.reach[:, size:] = 1 / np.sqrt(curvatures + prior.strength)
 
 # %% ../../../nbs/conjoint/3_hb/7_interweaving.ipynb #6e9f9d5e
 @routine
@@ -201,7 +210,7 @@ def _kick(weave: Weave, step: float) -> float:
 
 
 @routine
-def _drift(weave: Weave, step: float) -> None:
+def _drift(weave: Weave, unit: float, step: float) -> None:
     """Move the loadings with the momentum. Spoils the slope."""
     size, width = weave.reach.shape
     for k in range(size):
@@ -211,11 +220,13 @@ def _drift(weave: Weave, step: float) -> None:
     for k in range(size):
         for m in range(width):
             weave.loadings[k, m] += weave.slope[k, m]
-            weave.single[k, m] = weave.loadings[k, m]
+            weave.single[k, m] = weave.loadings[k, m] * (unit if m < size else 1.0)
 
 # %% ../../../nbs/conjoint/3_hb/7_interweaving.ipynb #c9db6f39
 @routine
-def _adopt(population: Population, loadings: Floats, inverse: Floats) -> None:
+def _adopt(
+    population: Population, unit: float, loadings: Floats, inverse: Floats
+) -> None:
     """Make the loadings the population; `inverse` is A^-T, left by `_log_prior`."""
     count, size = population.effects.shape
     for k in range(size):
@@ -226,10 +237,8 @@ def _adopt(population: Population, loadings: Floats, inverse: Floats) -> None:
             for n in range(size):
                 covariance += loadings[k, n] * loadings[m, n]
                 precision += inverse[k, n] * inverse[m, n]
-            population.covariance[k, m], population.precision[k, m] = (
-                covariance,
-                precision,
-            )
+            population.covariance[k, m] = covariance * unit**2
+            population.precision[k, m] = precision / unit**2
 
 # %% ../../../nbs/conjoint/3_hb/7_interweaving.ipynb #585f141a
 @routine
@@ -246,21 +255,22 @@ def interweave(
 ) -> float:
     """Move the population and everyone with it; return the chance of acceptance."""
     count, size = prior.centre.shape
-    _standardise(population, people.values, weave)
+    unit = math.sqrt(draw_scale(rng, prior, population))
+    _standardise(population, unit, people.values, weave)
     for k in range(size):
         for m in range(size + count):
             weave.momentum[k, m] = rng.standard_normal()
     step *= 0.8 + 0.4 * rng.random()
-    density = _log_density(prior, people, weave)
+    density = _log_density(prior, unit, people, weave)
     before = density - _kick(weave, 0.0)
     for leap in range(leaps):
         _kick(weave, step if leap else step / 2)
-        _drift(weave, step)
+        _drift(weave, unit, step)
         _carry(model, weave, trial)
-        density = _log_density(prior, trial, weave)
+        density = _log_density(prior, unit, trial, weave)
     gain = density - _kick(weave, step / 2) - before
     if math.log(rng.random()) < gain:
         for block in range(len(people.log_likelihood)):
             accept(people, trial, block, spread(0), spread(1))
-        _adopt(population, weave.loadings, weave.squares[0])
+        _adopt(population, unit, weave.loadings, weave.squares[0])
     return 0.0 if math.isnan(gain) else math.exp(min(gain, 0.0))

@@ -13,8 +13,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..data.study import Study
+from ..data.study import WEIGHT, Study
 from .constraints import linked
+from .running import sample_model
+from ..logit.averages import Measure, tabulate
 from ..logit.partworths import ConjointFit
 from ...core.chains import Run
 from ...core.display import interval, new_figure, wrap
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['HBFit', 'with_covariates']
+__all__ = ['HBFit']
 
 # %% ../../../nbs/conjoint/3_hb/2_posterior.ipynb #747f7037
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,20 +70,34 @@ class HBFit(ConjointFit, Bayesian):
     def new_people(self, n: int, seed: Seed = None) -> Floats:
         """(D, n, K): `n` new people a draw, with covariates like the sample's."""
         rng, facts = np.random.default_rng(seed), _facts(self, self.study)
-        like = rng.integers(len(facts), size=(len(self.run.people), n))
+        chances = self.study.weights / self.study.weights.sum()
+        like = rng.choice(len(facts), (len(self.run.people), n), p=chances)
         return _new_people(self, facts[like], rng)
 
     def draws_for_new(self, data: Study, seed: Seed = 0) -> Floats:
         given = () if data.covariates is None else data.covariates.columns
-        if not self.covariates or not set(self.covariates) <= set(given):
+        needed = set(self.covariates) - {WEIGHT}
+        if not needed or not needed <= set(given):
             return super().draws_for_new(data, seed)
         facts = _facts(self, data)
         facts = np.broadcast_to(facts, (len(self.run.people), *facts.shape))
         return _new_people(self, facts, np.random.default_rng(seed))
 
+    @property
+    def modelled(self) -> tuple[str, ...]:
+        return self.covariates
+
+    def _refit(self, facts: Sequence[Floats]) -> HBFit:
+        study = self.study.with_covariates(self.covariates, *facts)
+        model = study, self.prior, self.constraints, self.attention is not None
+        same: Any = {"draws": self.run.sweeps, "chains": self.posterior.sizes["chain"]}
+        parts = sample_model(*model, **same, seed=self.run.seed, progress=True)
+        assert study.covariates is not None
+        return replace(self, study=study, covariates=tuple(study.covariates), **parts)
+
     def summary(self) -> pd.DataFrame:
         """By level: the population's mean part-worth, its 95% limits, the sd among
-        people, and the attribute's worst R-hat and ESS."""
+        people, and the attribute's worst R-hat and ESS. Respondent weights count."""
         return _summary(self)
 
     def ignored(self) -> pd.DataFrame:
@@ -97,6 +113,9 @@ class HBFit(ConjointFit, Bayesian):
         names = self.ignored().columns
         rates = self.posterior["attendance_rate"]
         table = _limits(rates.to_numpy(), rates.indexes["attribute"])
+        ignored = self.ignored()[table.index].to_numpy()
+        weighted = np.average(ignored, axis=0, weights=self.study.weights)
+        table = table.add(ignored.mean(axis=0) - weighted, axis=0).clip(0, 1)
         return table.reindex(names, fill_value=1.0)
 
     def covariate_effects(self) -> pd.DataFrame:
@@ -118,13 +137,12 @@ class HBFit(ConjointFit, Bayesian):
         ]
         return pd.concat(tables, keys=names)
 
-    def findings(self) -> list[str]:
+    def _more_findings(self) -> list[str]:
         if self.attention is None:
-            return super().findings()
+            return []
         rates = self.attendance().sort_values("mean")
         name, (mean, lower, upper) = rates.index[0], 1 - rates.iloc[0]
         return [
-            *super().findings(),
             f"The attribute most often ignored is {name}, by about {mean:.0%} of "
             f"people (95% interval: {upper:.0%} to {lower:.0%}).",
         ]
@@ -137,7 +155,8 @@ class HBFit(ConjointFit, Bayesian):
             "prior": self.prior,
             "attendance": self.attention is not None,
             "constraints": self.constraints,
-            "covariates": list(self.covariates),
+            "covariates": [name for name in self.covariates if name != WEIGHT],
+            "bend": [name for name, _ in self.study.coding.bends],
         }
         return model | Bayesian.settings(self)
 
@@ -175,11 +194,28 @@ def _covariance(fit: HBFit) -> Floats:
     return _at_people(fit, "population_correlation") * sd[:, :, None] * sd[:, None]
 
 
+def _weighted(fit: HBFit) -> pd.DataFrame:
+    """The population that the respondent weights describe, among those who attend."""
+    levels = fit.study.coding.level_matrix
+
+    def worths(_: ConjointFit, weights: Floats) -> Floats:
+        values = weights @ levels.to_numpy().T
+        return np.where(values == 0, np.nan, values)
+
+    plain = Measure(worths, levels.index, False)
+    table = tabulate(fit, plain, None, intervals=True)
+    mean = table["mean"].to_numpy()
+    squares = plain._replace(of=lambda _, weights: (worths(fit, weights) - mean) ** 2)
+    return table.assign(sd=tabulate(fit, squares, None, intervals=True)["mean"] ** 0.5)
+
+
 def _summary(fit: HBFit) -> pd.DataFrame:
     coding = fit.study.coding
     levels, index = coding.level_matrix.to_numpy(), coding.level_matrix.index
     table = _limits(fit.posterior["population_mean"].to_numpy() @ levels.T, index)
     table["sd"] = np.sqrt((levels @ _covariance(fit) * levels).sum(axis=2)).mean(axis=0)
+    if np.ptp(fit.study.weights):
+        table = _weighted(fit)
     groups = index.get_level_values("attribute")
     if fit.attention is not None:
         table["attending"] = fit.attendance()["mean"].reindex(groups).to_numpy()
@@ -194,8 +230,13 @@ def _notes(fit: HBFit) -> list[str]:
     notes = []
     if np.ptp(fit.study.weights) > 0:
         notes.append(
-            "Respondent weights apply to averages and shares. The estimation, and so "
-            "the population in the summary, counts everyone equally."
+            "Respondent weights apply to the summary, averages and shares. The "
+            "`posterior` and the correlations count everyone equally."
+        )
+    for name, knots in fit.study.coding.bends:
+        notes.append(
+            f"{name!r} may bend at its {len(knots)} tested values. Its slope runs "
+            "from end to end, and the bends are measured from that line."
         )
     if fit.needs is not None and not (switched := fit.needs.any(axis=1)).all():
         fixed = listing(np.array(fit.study.coding.names)[~switched])
@@ -217,19 +258,13 @@ def _plot_attendance(rates: pd.DataFrame) -> Figure:
     return figure
 
 # %% ../../../nbs/conjoint/3_hb/2_posterior.ipynb #d68d3c0a
-def with_covariates(study: Study, names: Sequence[str]) -> Study:
-    """The study with only these of its covariates."""
-    kept = (
-        study.covariates[list(names)]
-        if names and study.covariates is not None
-        else None
-    )
-    return replace(study, covariates=kept, covariate_effects=())
-
-
 def _facts(fit: HBFit, data: Study) -> Floats:
     """The fit's coded covariates, for the respondents of `data`."""
-    return np.asarray(with_covariates(fit.study, fit.covariates).covariate_matrix(data))
+    known = fit.study.with_covariates(fit.covariates)
+    if data is not fit.study:  # a stranger stands for the weighted population
+        typical = np.average(fit.study.weights, weights=fit.study.weights)
+        data = replace(data, weights=np.full(len(data.respondents), typical))
+    return np.asarray(known.covariate_matrix(data.with_covariates(fit.covariates)))
 
 # %% ../../../nbs/conjoint/3_hb/2_posterior.ipynb #d56359dd
 def _normal_layer(fit: HBFit) -> tuple[Floats, Floats, Floats]:

@@ -13,7 +13,8 @@ from scipy.linalg import block_diag, helmert
 
 from ..data.coding import Attribute, Coding
 from ..data.study import Study
-from .constraints import Constraints, steps
+from .bends import bent_basis
+from .constraints import Constraints, own_steps
 from ...core.errors import DataError, listing, one_of
 from ...core.jit import Bools, Floats
 from ...core.population import Prior
@@ -30,10 +31,11 @@ def _natural(attribute: Attribute) -> Floats:
 
 
 def _joined(coding: Coding, blocks: Mapping[str, Floats], none: float = 1.0) -> Floats:
-    """One block for each attribute, then their interactions, then none."""
+    """One block for each attribute, then their interactions, none and bends."""
     crossed = [np.kron(blocks[a], blocks[b]) for a, b in coding.interactions]
     constant = [none] if coding.none_row.any() else []
-    return np.asarray(block_diag(*blocks.values(), *crossed, *constant))
+    bends = [np.eye(len(knots) - 2) for _, knots in coding.bends]
+    return np.asarray(block_diag(*blocks.values(), *crossed, *constant, *bends))
 
 # %% ../../../nbs/conjoint/3_hb/3_priors.ipynb #e3cc35e0
 def product_constant(study: Study) -> Floats:
@@ -56,12 +58,15 @@ def find_basis(study: Study, constraints: Constraints) -> tuple[Floats, Bools]:
     """The matrix T that turns values into weights, and which values are `positive`."""
     coding = study.coding
     blocks = {attribute.name: _natural(attribute) for attribute in coding.attributes}
-    positive = np.zeros(len(coding.columns), dtype=bool)
+    basis, positive = _joined(coding, blocks), np.zeros(len(coding.columns), dtype=bool)
+    for name, _ in coding.bends:
+        own = np.flatnonzero(coding.own_columns(name))
+        basis[np.ix_(own, own)] = bent_basis(coding, name)
     for name, rule in constraints.items():
-        blocks[name], count = steps(coding[name], rule)
-        first = np.searchsorted(coding.column_groups, coding.names.index(name))
-        positive[first : first + count] = True
-    return _centring(study, positive) @ _joined(coding, blocks), positive
+        own = np.flatnonzero(coding.own_columns(name))
+        basis[np.ix_(own, own)], count = own_steps(coding, name, rule)
+        positive[own[:count]] = True
+    return _centring(study, positive) @ basis, positive
 
 # %% ../../../nbs/conjoint/3_hb/3_priors.ipynb #e02da9ae
 PRIORS = ("default", "bayesm", "maldonado")
@@ -110,6 +115,8 @@ class Hierarchy(NamedTuple):
 
     - `basis` (K, K), `positive` (K): weights are `basis @ linked(values, positive)`.
     - `covariates` (C, N): ones, then the coded covariates times `whitening`.
+    - `learn_scale`: the data choose a multiple of the prior's scale, whose own
+      prior is a gamma with shape 2 and this `rate`.
     """
 
     basis: Floats
@@ -117,6 +124,8 @@ class Hierarchy(NamedTuple):
     prior: Prior
     covariates: Floats
     whitening: Floats
+    learn_scale: bool = False
+    rate: float = 0.5
 
 
 def specify(study: Study, prior: str, constraints: Constraints) -> Hierarchy:
@@ -129,4 +138,6 @@ def specify(study: Study, prior: str, constraints: Constraints) -> Hierarchy:
     strength = np.array([kappa] + [1.0] * len(whitening))
     centre = np.zeros((len(strength), len(basis)))
     inside = Prior(float(degrees), inverse @ scale @ inverse.T, centre, strength)
-    return Hierarchy(basis, positive, inside, covariates, whitening)
+    rate = max(0.5, len(basis) * len(study.respondents) / len(study.tasks))
+    learned = prior == "default"
+    return Hierarchy(basis, positive, inside, covariates, whitening, learned, rate)

@@ -5,22 +5,38 @@
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #ec0ca106
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any, TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.checks import counts
-from ..data.coding import NONE, Attribute, Coding
+from ..data.coding import NONE, Coding
 from ..data.reading import read_unanswered
 from ..data.study import Study
+from marketlit.conjoint.logit.averages import (
+    Measure,
+    Segments,
+    averages,
+    by_draw,
+    by_person,
+    membership,
+    segments,
+    tabulate,
+)
+from .evidence import doubts, liking, ranking
 from .prediction import predictions
-from ...core.cells import clean
-from ...core.display import COLOURS, interval, new_figure, wrap
+from marketlit.conjoint.logit.sampling import (
+    new_facts,
+    resampling_counts,
+    segment_facts,
+    segment_gaps,
+)
+from ...core.display import COLOURS, new_figure, wrap
 from ...core.errors import DataError, listing, one_of
 from ...core.fits import Fit
 from ...core.jit import Floats
@@ -32,11 +48,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['Segments', 'MAX_SEGMENTS', 'ConjointFit', 'segments', 'importances', 'zero_centred_diffs']
+__all__ = ['ConjointFit', 'centred_levels', 'importances', 'zero_centred_diffs']
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #bcbbaeb9
-Segments: TypeAlias = "str | pd.Series | Mapping[Any, Any]"
-_STRANGERS = 2_000
+_STRANGERS, _KEPT_REFITS = 2_000, 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,26 +84,78 @@ class ConjointFit(Fit):
         people = self.new_people(-(-_STRANGERS // len(self.person_draws)), seed)
         return people.reshape(-1, 1, people.shape[-1])
 
+    def resampled(self, seed: Seed = 0) -> tuple[Floats, Floats]:
+        """Draws for the population: (D, N or 1, K) weights, and (D, N or 1) how much
+        each respondent counts in each draw."""
+        draws = self.person_draws
+        return draws, resampling_counts(len(draws), draws.shape[1], seed)
+
+    @property
+    def modelled(self) -> tuple[str, ...]:
+        """The covariates that the model already lets tastes depend on."""
+        return ()
+
+    def _refit(self, facts: Sequence[Floats]) -> ConjointFit:
+        """The same model, in which tastes may depend on these columns (N) too."""
+        return self
+
+    def aware_of(self, facts: Sequence[Floats]) -> ConjointFit:
+        """This fit if it allows for the `facts`; if not, a refit, which is kept."""
+        known = self.study.with_covariates(self.modelled).covariate_matrix()
+        if not (new := new_facts(known.to_numpy(), facts)):
+            return self
+        if (key := np.array(new).tobytes()) not in self._refits:
+            for oldest in list(self._refits)[:-_KEPT_REFITS]:
+                del self._refits[oldest]
+            self._refits[key] = self._refit(new)
+        return self._refits[key]
+
+    @cached_property
+    def _refits(self) -> dict[bytes, ConjointFit]:
+        return {}
+
+    def for_segments(self, by: Segments) -> ConjointFit:
+        """A fit that does not shrink these segments towards each other."""
+        if isinstance(by, str) and by in self.modelled:
+            return self
+        return self.aware_of(segment_facts(segments(self.study, by)))
+
     def partworths(
-        self, by: Segments | None = None, *, intervals: bool = False
+        self,
+        by: Segments | None = None,
+        *,
+        intervals: bool = False,
+        population: bool = True,
     ) -> pd.DataFrame:
         """Respondents x (attribute, level), in logit units; per unit if linear.
 
         - `by`: a covariate's name, or labels by respondent id. The rows are then
-          weighted averages: "All", then each segment.
+          weighted averages: "All", then each segment. A model that has not seen the
+          segments is fitted again with them, once.
         - `intervals`: give averages with 95% limits, one row a level.
+        - `population`: the limits are for the population; if false, for these people.
         """
-        levels = self.study.coding.level_matrix
-        matrix = levels.to_numpy().T
-        return _table(
-            self, lambda weights: weights @ matrix, levels.index, by, intervals
-        )
+        return tabulate(self, _worths(self.study.coding), by, intervals, population)
+
+    def compare_segments(
+        self, by: Segments, measure: str = "importances", *, population: bool = True
+    ) -> pd.DataFrame:
+        """The `difference` between each pair of segments, with 95% limits.
+
+        `measure` is "importances" or "partworths". The rest is as in `partworths`.
+        """
+        measures = {"importances": _importances, "partworths": _worths}
+        chosen = measures[one_of("measure", measure, measures)](self.study.coding)
+        members, names = membership(self.study, by)
+        draws = by_draw(self.for_segments(by), chosen, members, population)
+        parts = {name: draws[:, n] for n, name in enumerate(names) if n}
+        return segment_gaps(parts, chosen.columns)
 
     def summary(self) -> pd.DataFrame:
         """Each level's average part-worth, its 95% limits, and the sd among people."""
         table = self.partworths(intervals=True)
-        deviations = self.partworths() - _averages(self, self.partworths())
-        return table.assign(sd=_averages(self, deviations**2) ** 0.5)
+        deviations = self.partworths() - averages(self, self.partworths())
+        return table.assign(sd=averages(self, deviations**2) ** 0.5)
 
     def predict(
         self,
@@ -147,8 +214,12 @@ class ConjointFit(Fit):
         return _plot(self, by)
 
     def findings(self) -> list[str]:
-        """What matters most, and which levels are liked, in plain words."""
+        """What matters most, and which levels are liked, as far as the data show."""
         return list(_findings(self))
+
+    def _more_findings(self) -> list[str]:
+        """What this model adds to the findings, if the choices show any taste."""
+        return []
 
     def notes(self) -> list[str]:
         """What the reader skipped or assumed, and who has no preferences at all."""
@@ -162,204 +233,156 @@ class ConjointFit(Fit):
         return {**super().tables(), **dict(_tables(self))}
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #033315e6
-def _importance(coding: Coding, weights: Floats) -> Floats:
-    ranges = coding.ranges(weights)
-    total = ranges.sum(axis=-1, keepdims=True)
-    return np.asarray(100 * ranges / np.where(total > 0, total, np.nan))
+def _worths(coding: Coding) -> Measure:
+    levels = coding.level_matrix
+    return Measure(lambda _, weights: weights @ levels.to_numpy().T, levels.index, True)
+
+
+def _importances(coding: Coding) -> Measure:
+    def shares(_: ConjointFit, weights: Floats) -> Floats:
+        ranges = coding.ranges(weights)
+        total = ranges.sum(axis=-1, keepdims=True)
+        return np.asarray(100 * ranges / np.where(total > 0, total, np.nan))
+
+    return Measure(shares, pd.Index(coding.names, name="attribute"), False)
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #f4599a48
-def _centred_levels(coding: Coding) -> pd.DataFrame:
+def centred_levels(coding: Coding) -> pd.DataFrame:
     """(attribute, level) x K: part-worths about each attribute's mean."""
     rows: dict[tuple[str, Any], Floats] = {}
-    for a, attribute in enumerate(coding.attributes):
-        codes, levels = attribute.contrasts, attribute.levels
-        if levels is None:
-            levels = (f"{attribute.low:.10g}", f"{attribute.high:.10g}")
-            codes = np.array([[-0.5], [0.5]]) * (attribute.high - attribute.low)
-        place = np.eye(len(coding.columns))[coding.column_groups == a]
-        keys = [(attribute.name, level) for level in levels]
-        rows |= dict(zip(keys, codes @ place, strict=True))
+    middle = coding.middle.copy()
+    for name in coding.names:
+        codes, own = coding.level_codes(name), coding.own_columns(name)
+        place = np.eye(len(coding.columns))[own]
+        rows |= {
+            (name, x): row
+            for x, row in zip(codes.index, codes.to_numpy() @ place, strict=True)
+        }
+    for name, knots in coding.bends:
+        average = np.append(np.mean(knots), np.full(len(knots) - 2, 1 / len(knots)))
+        middle[coding.own_columns(name)] = average
     if coding.has_none:
-        rows[NONE, NONE] = coding.none_row - coding.middle
+        rows[NONE, NONE] = coding.none_row - middle
     index = pd.MultiIndex.from_tuples(rows, names=["attribute", "level"])
     return pd.DataFrame(list(rows.values()), index)
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #8b498b1c
-def _zero_centred(coding: Coding, levels: Floats, weights: Floats) -> Floats:
-    mean_range = coding.ranges(weights).mean(axis=-1, keepdims=True)
-    scale = 100 / np.where(mean_range > 0, mean_range, np.nan)
-    return np.asarray(scale * (weights @ levels.T))
+def _zero_centred(coding: Coding) -> Measure:
+    levels = centred_levels(coding)
 
-# %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #f274cf16
-MAX_SEGMENTS = 50
-_MOST_DRAWS = 400
+    def scaled(fit: ConjointFit, weights: Floats) -> Floats:
+        typical = fit.person_means[: weights.shape[-2]]
+        mean_range = coding.ranges(typical).mean(axis=-1, keepdims=True)
+        scale = 100 / np.where(mean_range > 0, mean_range, np.nan)
+        return np.asarray(scale * (weights @ levels.to_numpy().T))
 
+    return Measure(scaled, levels.index, True)
 
-def segments(study: Study, by: Segments) -> pd.Series:
-    """Each respondent's segment. A covariate with many values is cut into thirds."""
-    if isinstance(by, str):
-        if study.covariates is None:
-            raise DataError(
-                f"To split by {by!r}, pass it to the reader in `covariates`."
-            )
-        labels = study.covariates[one_of("by", by, study.covariates.columns)]
-        if labels.dtype.kind == "f" and labels.nunique() > 6:
-            bands, edges = pd.qcut(labels, 3, retbins=True, duplicates="drop")
-            names = [
-                f"{n + 1}: {a:.4g} to {b:.4g}"
-                for n, (a, b) in enumerate(pairwise(edges))
-            ]
-            labels = bands.cat.rename_categories(names)
-    else:
-        given = pd.Series(by).rename(index=str)
-        if not given.index.is_unique:
-            raise DataError("`by` needs one label a respondent, indexed by their id.")
-        labels = given.reindex(study.respondents.astype(str)).set_axis(
-            study.respondents
-        )
-    if (lost := labels.isna()).any():
-        raise DataError(f"`by` has no segment for {listing(study.respondents[lost])}.")
-    if labels.nunique() > MAX_SEGMENTS:
-        raise DataError(
-            f"`by` has over {MAX_SEGMENTS} segments, the limit. Merge some."
-        )
-    return labels
-
-
-def _membership(study: Study, by: Segments | None) -> tuple[Floats, pd.Index]:
-    """Segments x N respondent weights, everyone first, and the segments' names."""
-    members, names = np.ones((1, len(study.respondents))), ["All"]
-    if by is not None:
-        codes, labels = pd.factorize(segments(study, by), sort=True)
-        members = np.vstack([members, np.eye(len(labels))[codes].T])
-        names += [clean(label) for label in labels]
-    return members * study.weights, pd.Index(names, name="segment")
-
-
-def _mean(members: Floats, values: Floats) -> Floats:
-    """Weighted means that pass over NaN. One row of `values` stands for everyone."""
-    if len(values) == 1:
-        return np.repeat(values, len(members), axis=0)
-    total = members @ ~np.isnan(values)
-    return np.asarray(members @ np.nan_to_num(values) / np.where(total, total, np.nan))
-
-
-def _averages(fit: ConjointFit, table: pd.DataFrame) -> pd.Series:
-    return pd.Series(
-        _mean(fit.study.weights[None], table.to_numpy(float))[0], table.columns
-    )
-
-# %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #3deae92b
-def _table(
-    fit: ConjointFit,
-    measure: Callable[[Floats], Floats],
-    columns: pd.Index,
-    by: Segments | None,
-    intervals: bool,
-) -> pd.DataFrame:
-    """A measure of each person's weights: as it is, by segment, or with limits."""
-    if by is None and not intervals:
-        people = fit.study.respondents.rename("respondent")
-        return pd.DataFrame(measure(fit.person_means), people, columns)
-    members, names = _membership(fit.study, by)
-    if not intervals:
-        return pd.DataFrame(_mean(members, measure(fit.person_means)), names, columns)
-    draws = fit.person_draws[:: -(-len(fit.person_draws) // _MOST_DRAWS)]
-    means = np.array([_mean(members, measure(draw.astype(float))) for draw in draws])
-    mean, lower, upper = interval(means)
-    if len(draws) == 1:
-        lower = upper = np.full_like(mean, np.nan)
-    parts = [
-        pd.DataFrame({"mean": m, "lower": low, "upper": high}, columns)
-        for m, low, high in zip(mean, lower, upper, strict=True)
-    ]
-    return parts[0] if by is None else pd.concat(parts, keys=names)
-
-
+# %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #858b66cc
 def importances(
-    fit: ConjointFit, by: Segments | None = None, *, intervals: bool = False
+    fit: ConjointFit,
+    by: Segments | None = None,
+    *,
+    intervals: bool = False,
+    population: bool = True,
+    of_means: bool = False,
 ) -> pd.DataFrame:
     """Respondents x attributes: each attribute's share of the utility ranges, in %.
 
-    They depend on the ranges tested. None and interactions are left out, and someone
-    whose part-worths are all zero gets NaN.
+    They are worked out in each draw and then averaged, and depend on the ranges tested.
+    None and interactions are left out, and someone whose part-worths are all zero
+    gets NaN.
 
-    - `by`: a covariate's name, or labels by respondent id. The rows are then
-      weighted averages: "All", then each segment.
-    - `intervals`: give averages with 95% limits. These are worked out on each draw,
-      whose ranges are wider than those of the posterior means.
+    - `by`, `intervals`, `population`: as in a fit's `partworths`.
+    - `of_means`: work them out once, from each person's mean part-worths, as Sawtooth
+      Software does. That overstates the leading attribute, and has no interval.
     """
-    coding = fit.study.coding
-    names = pd.Index(coding.names, name="attribute")
-    return _table(fit, partial(_importance, coding), names, by, intervals)
+    if of_means and intervals:
+        raise DataError("Importances of the means have no interval: drop `of_means`.")
+    measure = _importances(fit.study.coding)._replace(linear=of_means)
+    return tabulate(fit, measure, by, intervals, population)
 
 
 def zero_centred_diffs(
-    fit: ConjointFit, by: Segments | None = None, *, intervals: bool = False
+    fit: ConjointFit,
+    by: Segments | None = None,
+    *,
+    intervals: bool = False,
+    population: bool = True,
 ) -> pd.DataFrame:
     """Respondents x levels, scaled so that each person's ranges average 100.
 
     For display, never for simulation. A linear attribute is shown at the two ends
-    of its tested range. `by` and `intervals` are as in `importances`.
+    of its tested range, and where it bends. The options are as in `importances`.
     """
-    levels = _centred_levels(fit.study.coding)
-    measure = partial(_zero_centred, fit.study.coding, levels.to_numpy())
-    return _table(fit, measure, levels.index, by, intervals)
+    return tabulate(fit, _zero_centred(fit.study.coding), by, intervals, population)
 
-# %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #b01f4bda
-def _liking(fit: ConjointFit, attribute: Attribute, worths: pd.DataFrame) -> str:
-    """One sentence on an attribute, from respondents x its levels."""
-    name, mean = attribute.name, _averages(fit, worths)
-    if attribute.levels is None:
-        sign = np.sign(mean.iloc[0])
-        agree = _averages(fit, worths * sign > 0).iloc[0]
-        lead = f"On average people prefer {'higher' if sign > 0 else 'lower'} {name}"
-        if (attribute.low, attribute.high) == (0, 1):
-            lead = f"On average {name} is a {'plus' if sign > 0 else 'minus'}"
-        rest = f"; {agree:.0%} lean that way"
-    else:
-        best = mean.idxmax()
-        tops = worths.ge(worths.max(axis=1), axis=0) & (worths[[best]] > 0).to_numpy()
-        agree = _averages(fit, tops)[best]
-        lead = f"For {name}, '{best}' is liked most on average, '{mean.idxmin()}' least"
-        rest = f"; {agree:.0%} put '{best}' first"
-    return lead + (rest if np.ptp(worths.to_numpy(), axis=0).any() else "") + "."
+# %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #ec9786cf
+def _liking(fit: ConjointFit, name: str) -> str:
+    coding, everyone = fit.study.coding, fit.study.weights[None]
+    codes, own = coding.level_codes(name), coding.own_columns(name)
+    codes = codes.iloc[[0, -1]] if coding[name].levels is None else codes
 
+    def worths(_: ConjointFit, weights: Floats) -> Floats:
+        return np.asarray(weights[..., own] @ codes.to_numpy().T)
 
-def _findings(fit: ConjointFit) -> Iterator[str]:
-    study, worths = fit.study, fit.partworths()
-    ranked = _averages(fit, importances(fit)).dropna().sort_values(ascending=False)
-    if len(ranked) > 1:
-        shares = [f"{name} ({share:.0f}%)" for name, share in ranked.items()]
-        yield (
-            f"Of the attributes tested, {shares[0]} sways choices most, followed by "
-            f"{' and '.join(shares[1:3])}. These shares depend on the levels and "
-            "ranges that the survey showed."
-        )
+    def first(_: ConjointFit, weights: Floats) -> Floats:
+        values = worths(fit, weights)
+        return np.asarray((values >= values.max(axis=-1, keepdims=True)) & (values > 0))
+
+    draws = by_draw(fit, Measure(worths, codes.index, True), everyone, True)[:, 0]
+    firsts = None
+    if np.ptp(fit.person_means[:, own], axis=0).any():
+        each = by_person(fit, Measure(first, codes.index, False))
+        firsts = np.average(each, axis=0, weights=everyone[0])
+    return liking(coding[name], draws, firsts)
+
+# %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #b9a74978
+def _tastes(fit: ConjointFit) -> Iterator[str]:
+    study, shares = fit.study, averages(fit, importances(fit)).dropna()
+    if len(shares) > 1:
+        draws = by_draw(fit, _importances(study.coding), study.weights[None], True)
+        yield ranking(shares, np.nan_to_num(draws[:, 0]))
     if study.coding.none_absorbed:
         yield (
             "Some 0/1 columns are levels of one attribute, and also measure the wish "
             "to buy. Their importance is overstated until they are read as a group."
         )
-    for name in ranked.index[ranked > 0][:5]:
-        own = worths.loc[:, worths.columns.get_level_values(0) == name]
-        yield _liking(fit, study.coding[name], own.droplevel(0, axis=1))
-    if study.coding.has_none:
-        declined = counts(study)["share"].get((NONE, NONE), 0)
-        yield f"Respondents would buy none of the products in {declined:.0%} of tasks."
+    for name in shares[shares > 0].nlargest(5).index:
+        yield _liking(fit, name)
+    yield from fit._more_findings()
 
 
+def _findings(fit: ConjointFit) -> Iterator[str]:
+    study = fit.study
+    said, has_tastes = doubts(study)
+    yield from said
+    if has_tastes:
+        yield from _tastes(fit)
+    asked = np.add.reduceat(study.is_none, study.task_start[:-1]) > 0
+    declined = study.is_none[study.chosen_rows]
+    if study.bought is not None:
+        asked, declined = study.bought >= 0, study.bought == 0
+    if (weights := asked * study.weights[study.owner]).any():
+        share = np.average(declined, weights=weights)
+        yield f"Respondents would buy none of the products in {share:.0%} of tasks."
+
+# %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #66ba5be4
 def _tables(fit: ConjointFit) -> Iterator[tuple[str, pd.DataFrame]]:
-    each, covariates = importances(fit), fit.study.covariates
-    yield "Importance", _averages(fit, each).to_frame("percent")
-    scaled = zero_centred_diffs(fit)
-    yield "Zero-centred diffs", _averages(fit, scaled).to_frame("average")
+    covariates, scaled = fit.study.covariates, zero_centred_diffs(fit)
+    table = importances(fit, intervals=True).rename(columns={"mean": "percent"})
+    if len(fit.person_draws) > 1:
+        table["of the means"] = averages(fit, importances(fit, of_means=True))
+    yield "Importance", table
+    yield "Zero-centred diffs", averages(fit, scaled).to_frame("average")
     for name, values in () if covariates is None else covariates.iloc[:, :5].items():
         if values.dtype.kind == "f" or values.nunique() <= 12:
-            yield f"Importance by {name}", importances(fit, name).T
+            with suppress(DataError):  # too few answers to fit each segment
+                yield f"Importance by {name}", importances(fit, name).T
+                yield f"Differences by {name}", fit.compare_segments(name)
     yield "Counts", counts(fit.study)
     yield "Part-worths by respondent", fit.partworths()
-    yield "Importance by respondent", each
+    yield "Importance by respondent", importances(fit)
     yield "Zero-centred by respondent", scaled
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #2d0fcdf6

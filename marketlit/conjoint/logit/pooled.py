@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import math
 import warnings
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -120,7 +121,7 @@ def _shifts(study: Study) -> list[tuple[int, str]]:
         for attribute, covariate in study.covariate_effects
         for name in coded
         if name == covariate or name.startswith(f"{covariate}: ")
-        for k in np.flatnonzero(coding.column_groups == coding.names.index(attribute))
+        for k in np.flatnonzero(coding.column_groups == coding.groups.index(attribute))
     ]
 
 
@@ -149,7 +150,7 @@ class LogitFit(ConjointFit):
     - `coefficients`, `covariance`: on the coding's columns, then covariate effects.
     - `log_likelihood`, `null_log_likelihood` (of guessing): with weights as given.
     - `clustered`: false if there were too few respondents to cluster by.
-    - `unbounded`: coefficients that have no finite estimate.
+    - `unbounded`: coefficients that have no finite estimate, and got a weak prior.
     """
 
     coefficients: pd.Series
@@ -170,10 +171,12 @@ class LogitFit(ConjointFit):
     @cached_property
     def person_means(self) -> Floats:
         shape = len(self.study.respondents), len(self.study.coding.columns)
-        return np.array(np.broadcast_to(self.draws_for_known()[0], shape))
+        weights = _weights(self.study, self.coefficients.to_numpy()[None], self.study)
+        return np.array(np.broadcast_to(weights[0], shape))
 
     @cached_property
-    def person_draws(self) -> Floats:
+    def _drawn(self) -> Floats:
+        """(D, P) coefficients, in mirrored pairs so that their mean is the estimate."""
         cells = self.person_means.size if self.study.covariate_effects else 1
         pairs = int(np.clip(10_000_000 // cells, 20, _DRAWS // 2))
         errors = self.standard_errors.to_numpy()
@@ -181,14 +184,30 @@ class LogitFit(ConjointFit):
         noise = errors * np.random.default_rng(0).multivariate_normal(
             0 * errors, correlation, pairs, check_valid="ignore", method="eigh"
         )
-        mirrored = np.vstack([noise, -noise])  # so their mean is the estimate
-        return _weights(self.study, self.coefficients.to_numpy() + mirrored, self.study)
+        mirrored = np.stack([noise, -noise], axis=1).reshape(-1, len(errors))
+        return np.asarray(self.coefficients.to_numpy() + mirrored)
+
+    @cached_property
+    def person_draws(self) -> Floats:
+        return _weights(self.study, self._drawn, self.study)
 
     def draws_for_known(self) -> Floats:
         return self.draws_for_new(self.study)
 
     def draws_for_new(self, data: Study, seed: Seed = 0) -> Floats:
-        return _weights(self.study, self.coefficients.to_numpy()[None], data)
+        pairs = max(5, 200_000 // len(self.study.tasks))  # many answers, little doubt
+        return _weights(self.study, self._drawn[: 2 * pairs], data)
+
+    @property
+    def modelled(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for _, name in self.study.covariate_effects))
+
+    def _refit(self, facts: Sequence[Floats]) -> LogitFit:
+        study = self.study.with_covariates(self.modelled, *facts)
+        added = study.covariate_matrix().columns[-len(facts) :]
+        shifts = tuple((group, name) for name in added for group in study.coding.groups)
+        shifts = self.study.covariate_effects + shifts
+        return _estimate(replace(study, covariate_effects=shifts))
 
     def new_people(self, n: int, seed: Seed = None) -> Floats:
         like = np.random.default_rng(seed).integers(self.person_draws.shape[1], size=n)
@@ -237,23 +256,18 @@ def _cautions(fit: LogitFit) -> list[str]:
     if fit.unbounded:
         return [
             f"No finite estimate exists for {listing(fit.unbounded)}: they predict "
-            "some choices perfectly. Merge rare levels, or use fit_hb."
+            "some choices perfectly. A weak prior keeps them finite, so read them as "
+            "'very large'. Merge rare levels, or use fit_hb."
         ]
     few = "There are too few respondents to cluster by, so errors may be too small."
     return [] if fit.clustered else [few]
 
 # %% ../../../nbs/conjoint/2_logit/2_pooled.ipynb #0ed3c4a7
 _FEWEST_CLUSTERS = 10
+_WEAK_SD = 5  # of the utility across a column's range
 
 
-def fit_logit(study: Study) -> LogitFit:
-    """Fit one set of weights to everyone, by maximum likelihood.
-
-    Respondent weights are used as given, and standard errors are clustered by
-    respondent. Covariates count only where `read` was given an interaction with them.
-    """
-    if not isinstance(study, Study):
-        raise DataError("Pass a Study: read the table with conjoint.read first.")
+def _estimate(study: Study) -> LogitFit:
     terms = study.differences()
     rows, names = _widened(study, terms)
     scale = study.weights.mean()
@@ -271,7 +285,12 @@ def fit_logit(study: Study) -> LogitFit:
     left, directions = eigh(top.information, null.information)
     drift = np.abs(directions[:, left < 1e-7]).T * np.sqrt(np.diag(null.information))
     unbounded = tuple(np.array(names)[(drift > 0.1).any(axis=0)].tolist())
-    covariance = _inverse(top.information)
+    values, prior = (float(scale * top.value), float(scale * null.value)), flat
+    if unbounded:
+        reach = np.abs(rows).max(axis=0) * np.isin(names, unbounded)
+        prior = np.diag((reach / _WEAK_SD) ** 2)
+        beta, top = maximise(rows, terms.term_start, weights, zero, prior)
+    covariance = _inverse(top.information + prior)
     people = np.count_nonzero(study.weights)
     clustered = people > max(len(names), _FEWEST_CLUSTERS - 1) and not unbounded
     if clustered:
@@ -279,8 +298,17 @@ def fit_logit(study: Study) -> LogitFit:
         covariance = pulls.T @ pulls * people / (people - 1)
 
     estimate, spread = pd.Series(beta, names), pd.DataFrame(covariance, names, names)
-    values = float(scale * top.value), float(scale * null.value)
-    fit = LogitFit(study, estimate, spread, *values, bool(clustered), unbounded)
-    if unbounded:
+    return LogitFit(study, estimate, spread, *values, bool(clustered), unbounded)
+
+
+def fit_logit(study: Study) -> LogitFit:
+    """Fit one set of weights to everyone, by maximum likelihood.
+
+    Respondent weights are used as given, and standard errors are clustered by
+    respondent. Covariates count only where `read` was given an interaction with them.
+    """
+    if not isinstance(study, Study):
+        raise DataError("Pass a Study: read the table with conjoint.read first.")
+    if (fit := _estimate(study.straight())).unbounded:
         warnings.warn(_cautions(fit)[0], ConvergenceWarning, stacklevel=2)
     return fit

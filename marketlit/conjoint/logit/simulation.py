@@ -104,6 +104,10 @@ class Truth(ConjointFit):
     def person_draws(self) -> Floats:
         return self.weights[None]
 
+    def resampled(self, seed: Seed = 0) -> tuple[Floats, Floats]:
+        """The truth is about these respondents, and has no limits."""
+        return self.person_draws, np.ones((1, len(self.weights)))
+
     def new_people(self, n: int, seed: Seed = None) -> Floats:
         rng = np.random.default_rng(seed)
         people = rng.multivariate_normal(self.mean, self.covariance, n)

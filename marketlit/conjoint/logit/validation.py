@@ -148,7 +148,8 @@ def _population(fit: ConjointFit) -> tuple[Floats, Floats]:
     draws = fit.person_draws[:: -(-len(fit.person_draws) // 20)]
     people = draws.reshape(-1, draws.shape[-1]).astype(float)
     away = people - people.mean(axis=0)
-    floor = np.diag(1e-6 / np.ptp(fit.study.design, axis=0) ** 2)
+    ranges = np.maximum(np.ptp(fit.study.design, axis=0), fit.study.coding.none_row)
+    floor = np.diag(1e-6 / np.where(ranges > 0, ranges, 1) ** 2)
     return people.mean(axis=0), np.linalg.inv(away.T @ away / len(away) + floor)
 
 

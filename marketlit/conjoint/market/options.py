@@ -146,8 +146,7 @@ def gaps(study: Study) -> list[Gap]:
 
 
 def _all_gaps(study: Study) -> list[Gap]:
-    marks = pd.util.hash_pandas_object(pd.DataFrame(study.profiles), index=False)
-    tasks = pd.Index(np.add.reduceat(marks.to_numpy(), study.task_start[:-1]))
+    tasks = pd.Index(study.task_kinds)
     shown = study.profiles[np.repeat(~tasks.duplicated(), study.sizes)].T
     tested = [tested_values(study, a) for a in range(len(shown))]
     codes = np.where(np.isnan(shown), -1, list(map(_nearest, tested, shown)))

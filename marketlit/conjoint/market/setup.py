@@ -15,16 +15,18 @@ import pandas as pd
 from ..data.coding import NONE, Coding
 from ..data.study import Study
 from ..logit.partworths import ConjointFit
+from ..logit.sampling import segment_facts
 from .shares import Crowd
 from ...core.cells import matches
-from ...core.display import interval, wrap
+from ...core.display import wrap
 from ...core.errors import DataError, listing, nearest
 from ...core.jit import Floats
-from ...core.parallel import Seed, resolve_seed
+from ...core.parallel import Seed
 from ...core.tables import read_table
 
 # %% auto #0
-__all__ = ['MAX_PRODUCTS', 'product_table', 'product_position', 'respondent_weights', 'crowd_of', 'estimates', 'plot_intervals']
+__all__ = ['MAX_PRODUCTS', 'product_table', 'product_position', 'respondent_weights', 'aware_of_weights', 'crowd_of',
+           'plot_intervals']
 
 # %% ../../../nbs/conjoint/5_market/inside/setup.ipynb #c60c003f
 MAX_PRODUCTS = 1_000
@@ -93,38 +95,25 @@ def respondent_weights(study: Study, weights: Any) -> Floats:
     return np.asarray(found)
 
 # %% ../../../nbs/conjoint/5_market/inside/setup.ipynb #f50789c7
-def crowd_of(
-    fit: ConjointFit, weights: Any, first_choice: bool, population: bool, seed: Seed
-) -> Crowd:
-    """The fit's respondents, or new people from its population."""
-    if population and weights is not None:
-        raise DataError(
-            "Weights and segments belong to respondents, and population=True draws "
-            "new people. Use one or the other."
-        )
-    draws, counted = fit.person_draws, respondent_weights(fit.study, weights)
-    count, people, width = draws.shape
-    if people == 1:  # everyone has the same tastes
-        counted = np.ones(1)
-    elif population:
-        if np.ptp(counted) > 0:
-            raise DataError(
-                "This study is weighted, and the population of a model is not. "
-                "Simulate the weighted respondents, with population=False."
-            )
-        counted = np.ones(np.clip(25_000_000 // (count * width), 1_000, 20_000))
-        draws = fit.new_people(len(counted), resolve_seed(seed))
-    return Crowd(draws, counted, first_choice)
+def aware_of_weights(fit: ConjointFit, weights: Any) -> ConjointFit:
+    """The fit, made again if need be so that shrinkage does not undo the weights."""
+    if weights is None:
+        return fit
+    counted = respondent_weights(fit.study, weights)
+    facts = segment_facts(counted > 0)
+    if np.ptp((counted / fit.study.weights.clip(1e-300))[counted > 0]) > 1e-9:
+        facts.append(counted)
+    return fit.aware_of(facts)
+
+
+def crowd_of(fit: ConjointFit, weights: Any, population: bool, seed: Seed) -> Crowd:
+    """The fit's respondents; resampled in each draw, if they stand for a population."""
+    draws, counts = fit.resampled(seed) if population else (fit.person_draws, None)
+    if draws.shape[1] == 1:  # everyone has the same tastes
+        return Crowd(draws, np.ones(1))
+    return Crowd(draws, respondent_weights(fit.study, weights), counts=counts)
 
 # %% ../../../nbs/conjoint/5_market/inside/setup.ipynb #c467429d
-def estimates(draws: Floats, name: str, index: pd.Index) -> pd.DataFrame:
-    """(D, n) draws as a table of their mean, called `name`, `lower` and `upper`."""
-    mean, lower, upper = interval(draws)
-    if len(draws) == 1:
-        lower = upper = np.full_like(mean, np.nan)
-    return pd.DataFrame({name: mean, "lower": lower, "upper": upper}, index)
-
-
 def plot_intervals(axes: Any, labels: Sequence[Any], table: Floats) -> None:
     """A bar and its limits for each row of `table`: estimate, lower, upper."""
     places = np.arange(len(labels))

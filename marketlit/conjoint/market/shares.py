@@ -68,8 +68,8 @@ def _count(
     utility, pull, sums = space
     count, size = scenarios.shape
     for d in range(len(tastes)):
-        pool = rows[d % len(rows)]
-        for block in range(len(weights)):
+        pool, counted = rows[d % len(rows)], weights[d % len(weights)]
+        for block in range(len(counted)):
             for p in range(len(pool)):
                 store(utility, p, utility_of(pool[p], tastes, d, block))
             for s in range(count):
@@ -82,7 +82,7 @@ def _count(
                     value = if_less(gap, -TIE, 0, 1) if first_choice else exp(gap)
                     store(pull, j, value)
                     mass += value
-                each = load(weights, block) / mass
+                each = load(counted, block) / mass
                 for j in range(size):
                     store(sums, (s, j), load(sums, (s, j)) + each * load(pull, j))
         for s in range(count):
@@ -98,11 +98,13 @@ class Crowd:
     - `draws` (D, N, K): their tastes, in each of D versions of the world.
     - `weights` (N): how much each counts; any scale.
     - `first_choice`: each takes the best product, with no logit whims.
+    - `counts` (D, N): multiply the weights, draw by draw.
     """
 
     draws: Floats
     weights: Floats
     first_choice: bool = False
+    counts: Floats | None = None
 
     @cached_property
     def blocks(self) -> tuple[Ints, Floats]:
@@ -116,7 +118,23 @@ class Crowd:
         """The same people in some of the draws."""
         every = np.arange(len(self.draws))
         same = np.array_equal(every[draws], every)
-        return self if same else replace(self, draws=self.draws[draws])
+        if same:
+            return self
+        counts = None if self.counts is None else self.counts[draws]
+        return replace(self, draws=self.draws[draws], counts=counts)
+
+    @cached_property
+    def lane_weights(self) -> Floats:
+        """(D or 1, blocks, LANES): how much each lane counts in each draw."""
+        people, weights = self.blocks
+        found = lane_zeros(1 if self.counts is None else len(self.counts), len(people))
+        found[:] = weights if self.counts is None else weights * self.counts[:, people]
+        return found
+
+    def by_draw(self) -> Floats:
+        """(D, N): how much each person counts in each draw."""
+        counts = np.ones(self.draws.shape[:2]) if self.counts is None else self.counts
+        return np.asarray(self.weights * counts)
 
     def chunks(self, work: int = 1) -> Iterator[tuple[slice, Floats]]:
         """A few draws at a time, as lanes; fewer if each means much `work`."""
@@ -147,8 +165,9 @@ class Crowd:
             lane_zeros(offers.shape[1]),
             lane_zeros(*offers.shape),
         )
-        weights, rule = self.blocks[1], self.first_choice
+        weights, rule = self.lane_weights, self.first_choice
         for some, tastes in self.chunks(rows[0].size + 10 * offers.size):
             own = rows[some] if len(rows) > 1 else rows
-            _count(tastes, weights, own, offers, rule, space, shares[some])
+            counted = weights[some] if len(weights) > 1 else weights
+            _count(tastes, counted, own, offers, rule, space, shares[some])
         return np.asarray(shares / shares.sum(axis=-1, keepdims=True))

@@ -15,7 +15,9 @@ import numpy as np
 import pandas as pd
 
 from ..data.coding import NONE, Coding
-from ..logit.partworths import ConjointFit, Segments, segments
+from ..logit.averages import Segments, segments
+from ..logit.partworths import ConjointFit
+from ..logit.sampling import estimates, segment_gaps
 from marketlit.conjoint.market.options import (
     Levels,
     amounts_of,
@@ -26,9 +28,10 @@ from marketlit.conjoint.market.options import (
     tested_values,
     values_of,
 )
+from .randomised import randomised
 from marketlit.conjoint.market.setup import (
+    aware_of_weights,
     crowd_of,
-    estimates,
     plot_intervals,
     product_position,
     product_table,
@@ -38,7 +41,7 @@ from .shares import Crowd
 from ...core.display import new_figure, table_html, text_html, wrap
 from ...core.errors import DataError, one_of
 from ...core.jit import Floats
-from ...core.parallel import Seed
+from ...core.parallel import Seed, resolve_seed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,7 +50,11 @@ if TYPE_CHECKING:
 __all__ = ['RULES', 'Market', 'swapped_shares', 'variants']
 
 # %% ../../../nbs/conjoint/5_market/2_simulator.ipynb #f1e6349f
-RULES = ("preference", "first_choice")
+RULES = {
+    "preference": "Shares of preference",
+    "first_choice": "First-choice shares",
+    "randomised": "Randomised first-choice shares",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -56,26 +63,29 @@ class Market:
 
     - `products`: a DataFrame with one row a product, attributes by label and names in
       the index; or a file, whose first other column holds the names.
-    - `rule`: "preference" (logit shares) or "first_choice" (ties are split).
+    - `rule`: "preference" (logit shares), "first_choice" (ties are split) or
+      "randomised" (first choice with wavering tastes, so that copies gain nothing).
+      By default preference, but randomised in a search for a line of products.
     - `none`: offer the none option; by default, if the survey did.
     - `weights`: by respondent id, in place of the study's; true/false picks people.
+      Like segments, they have the model fitted again if it has not seen them.
     - `extrapolate`: allow amounts outside the tested range, and let what-ifs and
       searches try combinations that the survey avoided.
     - `scale`: multiplies every utility; below 1, shares move towards equal.
-    - `population`: simulate new people, drawn with `seed`, so that intervals are for
-      the population. By default they are for these respondents.
+    - `population`: limits are for the population that the respondents stand for,
+      who are resampled with `seed`. If false, they are for these respondents.
 
-    Shares are fractions of 1. Limits hold 95%, and are NaN if the fit has no draws.
+    Shares are fractions of 1. Limits hold 95%, and are NaN if there is one draw.
     """
 
     fit: ConjointFit = field(kw_only=False)
     products: Any = field(kw_only=False)
-    rule: str = "preference"
+    rule: str | None = None
     none: bool | None = None
     weights: Any = None
     extrapolate: bool = False
     scale: float = 1.0
-    population: bool = False
+    population: bool = True
     seed: Seed = 0
 
     if TYPE_CHECKING:
@@ -85,7 +95,8 @@ class Market:
         _check(self)
         products = product_table(self.coding, self.products, self.has_none)
         profiles = self.coding.profiles(products, extrapolate=self.extrapolate)
-        self.__dict__.update(products=products, profiles=profiles)
+        seed = resolve_seed(self.seed)
+        self.__dict__.update(products=products, profiles=profiles, seed=seed)
 
     def __repr__(self) -> str:
         return f"{_caption(self)}\n{_overview(self).round(3).to_string()}"
@@ -110,10 +121,7 @@ class Market:
     @cached_property
     def crowd(self) -> Crowd:
         """The people who choose."""
-        first_choice = self.rule == "first_choice"
-        return crowd_of(
-            self.fit, self.weights, first_choice, self.population, self.seed
-        )
+        return _crowd(self, aware_of_weights(self.fit, self.weights))
 
     @cached_property
     def rows(self) -> Floats:
@@ -145,6 +153,12 @@ class Market:
     def segments(self, by: Segments) -> dict[Any, Market]:
         """A market for each segment of `by`: a covariate, or labels by id."""
         return _segments(self, by)
+
+    def compare_segments(self, by: Segments) -> pd.DataFrame:
+        """The `difference` in each share between each pair of segments, with limits."""
+        parts = self.segments(by)
+        draws = {name: part.draws().to_numpy() for name, part in parts.items()}
+        return segment_gaps(draws, self.names)
 
     def compare(self, products: Any) -> pd.DataFrame:
         """Shares `before` and `after` other `products` take the place of these.
@@ -184,7 +198,8 @@ def _check(market: Market) -> None:
     if not isinstance(market.fit, ConjointFit):
         kind = type(market.fit).__name__
         raise DataError(f"A market needs a conjoint fit first, not a {kind}.")
-    one_of("rule", market.rule, RULES)
+    if market.rule is not None:
+        one_of("rule", market.rule, RULES)
     one_of("none", market.none, [None, True, False])
     if market.has_none and not market.coding.has_none:
         raise DataError("The survey had no none option, so there is no none share.")
@@ -193,13 +208,17 @@ def _check(market: Market) -> None:
         raise DataError(f"scale must be above 0 and at most 1e6, not {market.scale!r}.")
 
 
+def _crowd(market: Market, fit: ConjointFit) -> Crowd:
+    crowd = crowd_of(fit, market.weights, market.population, market.seed)
+    if market.rule == "randomised":
+        return randomised(fit, crowd, market.scale, market.seed)
+    return replace(crowd, first_choice=market.rule == "first_choice")
+
+
 def _caption(market: Market) -> str:
-    kind = (
-        "First-choice shares" if market.crowd.first_choice else "Shares of preference"
-    )
-    counted = respondent_weights(market.fit.study, market.weights) > 0
-    sample = f"these {counted.sum():,} respondents"
-    return f"{kind} among {'the population' if market.population else sample}"
+    count = np.count_nonzero(respondent_weights(market.fit.study, market.weights))
+    who = "the population behind" if market.population else "these"
+    return f"{RULES[market.rule or 'preference']} among {who} {count:,} respondents"
 
 
 def _overview(market: Market) -> pd.DataFrame:
@@ -303,5 +322,11 @@ def _segments(market: Market, by: Segments) -> dict[Any, Market]:
     study = market.fit.study
     weights = pd.Series(respondent_weights(study, market.weights), study.respondents)
     codes, names = pd.factorize(segments(study, by), sort=True)
-    parts = {name: weights * (codes == n) for n, name in enumerate(names)}
-    return {name: replace(market, weights=w) for name, w in parts.items() if w.any()}
+    fit, parts = aware_of_weights(market.fit, market.weights), {}
+    named = isinstance(by, str) and by in fit.modelled
+    fit = fit.for_segments(by if named else segments(study, by))
+    for n, name in enumerate(names):
+        if (own := weights * (codes == n)).any():
+            parts[name] = part = replace(market, weights=own)
+            part.__dict__["crowd"] = _crowd(part, fit)
+    return parts

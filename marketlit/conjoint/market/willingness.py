@@ -11,9 +11,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
-from ..data.coding import Attribute
+from ..data.coding import Attribute, Coding
+from ..logit.evidence import clearly_positive
 from ..logit.partworths import ConjointFit
+from ..logit.pooled import fit_logit
 from marketlit.conjoint.market.options import (
     Levels,
     amounts_of,
@@ -23,7 +26,8 @@ from marketlit.conjoint.market.options import (
     space_of,
     tested_values,
 )
-from .setup import product_position
+from .setup import crowd_of, product_position
+from .shares import Crowd
 from .simulator import Market, swapped_shares, variants
 from ...core.errors import DataError
 from ...core.jit import Floats, Ints
@@ -146,66 +150,102 @@ def _in_market(
             row["note"] += " Share rises with price in places: constrain the price."
         yield row | {"note": row["note"].strip()}
 
-# %% ../../../nbs/conjoint/5_market/3_willingness.ipynb #671d8fb5
-def _quantiles(ratios: Floats, weights: Floats, points: list[float]) -> Floats:
-    """Weighted quantiles that pass over NaN."""
+# %% ../../../nbs/conjoint/5_market/3_willingness.ipynb #ba2adc10
+def _difference(coding: Coding, a: int, start: float, end: float) -> Floats:
+    """The coded change as one attribute of a middling product goes from `start`."""
+    middle = [np.nan if x.levels else (x.low + x.high) / 2 for x in coding.attributes]
+    pair = np.tile(middle, (2, 1))
+    pair[:, a] = start, end
+    return np.asarray(np.diff(coding.expand(pair), axis=0)[0])
+
+
+def _per_unit(coding: Coding, a: int) -> Floats:
+    """Times the weights, the slope from the lowest price to the highest."""
+    price = coding.attributes[a]
+    ends = (0, len(price.levels) - 1) if price.levels else (price.low, price.high)
+    return _difference(coding, a, *ends) / (price.high - price.low)
+
+# %% ../../../nbs/conjoint/5_market/3_willingness.ipynb #46782cfd
+def _unless_unmeasured(
+    table: pd.DataFrame, fit: ConjointFit, crowd: Crowd, a: int
+) -> pd.DataFrame:
+    """The table, without its figures if price does not clearly put people off."""
+    if fit.study.coding.names[a] in getattr(fit, "constraints", ()):
+        fit = fit_logit(fit.study)  # a constraint makes a price effect out of nothing
+        crowd = crowd_of(fit, None, True, 0)
+    slopes = _along(crowd, _per_unit(fit.study.coding, a))
+    if clearly_positive(-(slopes * crowd.by_draw()[:, crowd.weights > 0]).sum(axis=1)):
+        return table
+    blank = dict.fromkeys(table.filter(regex="wtp|quartile"), np.nan)
+    note = "The survey cannot tell: it shows no clear dislike of higher prices."
+    table = table.assign(**blank, lower=-np.inf, upper=np.inf, note=note)
+    return table.assign(extrapolated=False) if "extrapolated" in table else table
+
+# %% ../../../nbs/conjoint/5_market/3_willingness.ipynb #26b1da2f
+def _along(crowd: Crowd, row: Floats) -> Floats:
+    """(D, N): a coded change in utility, for each person who counts."""
+    found = crowd.draws @ row.astype(crowd.draws.dtype)
+    return np.asarray(found[:, crowd.weights > 0], dtype=float)
+
+
+def _reshaped(minding: Floats) -> Floats:
+    """(D, N) dislikes of price, their unmeasured part made lognormal. NaN for 0."""
+    minding = np.where(minding == 0, np.nan, minding)
+    known = np.ma.masked_invalid(minding)
+    if not known.count() or not known.var():
+        return minding
+    unmeasured = known.var(axis=0).mean() / known.var()
+    mean = known.mean(axis=1, keepdims=True)
+    sd = np.ma.sqrt(np.log1p(known.var(axis=1, keepdims=True) / mean**2))
+    places = (minding.argsort().argsort() + 0.5) / known.count(axis=1)[:, None].clip(1)
+    skewed = mean * np.ma.exp(sd * ndtri(places.clip(0, 1 - 1e-9)) - sd**2 / 2)
+    return np.asarray(minding + unmeasured * (skewed - known).filled(0))
+
+# %% ../../../nbs/conjoint/5_market/3_willingness.ipynb #ef80546e
+def _quartiles(ratios: Floats, weights: Floats) -> Floats:
+    """The weighted median and quartiles, passing over NaN."""
     order = np.argsort(ratios)[: np.count_nonzero(~np.isnan(ratios))]
     if not len(order):
-        return np.full(len(points), np.nan)
+        return np.full(3, np.nan)
     mass = weights[order]
-    return np.interp(points, (mass.cumsum() - mass / 2) / mass.sum(), ratios[order])
+    places = (mass.cumsum() - mass / 2) / mass.sum()
+    return np.interp([0.5, 0.25, 0.75], places, ratios[order])
 
 
-def _ratios(tastes: Floats, change: Floats, per_unit: Floats) -> Floats:
-    slope = tastes @ per_unit
-    return np.asarray(tastes @ change / np.where(slope == 0, np.nan, -slope))
+def _typical(crowd: Crowd, change: Floats, minding: Floats) -> Floats:
+    """(D, 3): the median and quartiles of equation (1) over people, in each draw."""
+    gain, counted = _along(crowd, change), crowd.by_draw()[:, crowd.weights > 0]
+    ratios = np.where(minding < 0, _HUGE * np.sign(gain), gain / minding)
+    return np.array(list(map(_quartiles, ratios, counted)))
 
-
-def _among_people(fit: ConjointFit, a: int, options: Levels | None) -> pd.DataFrame:
-    coding, study = fit.study.coding, fit.study
-    space, counted = space_of(study, options, extrapolate=False), study.weights > 0
-    middle = np.array(
-        [np.nan if x.levels else (x.low + x.high) / 2 for x in coding.attributes]
+# %% ../../../nbs/conjoint/5_market/3_willingness.ipynb #fe86c7c9
+def _among_people(
+    fit: ConjointFit, a: int, options: Levels | None, population: bool
+) -> pd.DataFrame:
+    study, coding, crowd = (
+        fit.study,
+        fit.study.coding,
+        crowd_of(fit, None, population, 0),
     )
-
-    def difference(b: int, start: float, end: float) -> Floats:
-        pair = np.tile(middle, (2, 1))
-        pair[:, b] = start, end
-        return np.asarray(np.diff(coding.expand(pair), axis=0)[0])
-
-    price, prices = coding.attributes[a], tested_values(study, a)
-    per_unit = difference(a, prices[0], prices[-1]) / (price.high - price.low)
-    means, weights = fit.person_means[counted], study.weights[counted]
-    slopes, rows = means @ per_unit, {}
+    space, per_unit = space_of(study, options, extrapolate=False), _per_unit(coding, a)
+    minding, rows = _reshaped(-_along(crowd, per_unit)), {}
     for b, attribute in enumerate(coding.attributes):
         if b == a or (options and attribute.name not in options):
             continue
         first = tested_values(study, b)[:1]
         for value in space.values[b] if options else space.values[b][1:]:
-            change = difference(b, first[0], value)
             level, versus = labels_of(attribute, np.append(value, first))
-            points = _quantiles(
-                _ratios(means, change, per_unit), weights, [0.5, 0.25, 0.75]
-            )
-            limits = _median_limits(fit, change, per_unit)
-            rows[attribute.name, level] = [versus, points[0], *limits, *points[1:]]
+            draws = _typical(crowd, _difference(coding, b, first[0], value), minding)
+            median, *quartiles = map(_limits, draws.T)
+            rows[attribute.name, level] = [versus, *median, *(q[0] for q in quartiles)]
     columns = ["versus", "wtp", "lower", "upper", "first_quartile", "third_quartile"]
     index = pd.MultiIndex.from_tuples(list(rows), names=["attribute", "level"])
+    slopes = fit.person_means[study.weights > 0] @ per_unit
     table = pd.DataFrame(list(rows.values()), index, columns)
-    return table.assign(wrong_sign=(slopes > 0).sum(), undefined=(slopes == 0).sum())
-
-
-def _median_limits(fit: ConjointFit, change: Floats, per_unit: Floats) -> Floats:
-    draws = fit.person_draws
-    weights = fit.study.weights if draws.shape[1] > 1 else np.ones(1)
-    counted = weights > 0
-    medians = [
-        _quantiles(_ratios(tastes, change, per_unit)[counted], weights[counted], [0.5])[
-            0
-        ]
-        for tastes in draws
-    ]
-    return _limits(np.array(medians))[1:]
+    table = table.assign(
+        wrong_sign=(slopes > 0).sum(), undefined=(slopes == 0).sum(), note=""
+    )
+    return _unless_unmeasured(table, fit, crowd, a)
 
 # %% ../../../nbs/conjoint/5_market/3_willingness.ipynb #2b50ced3
 def willingness_to_pay(
@@ -215,6 +255,7 @@ def willingness_to_pay(
     *,
     bundle: Levels | None = None,
     price: str = "price",
+    population: bool = True,
     progress: bool = True,
 ) -> pd.DataFrame:
     """What each level is worth, in the units of the price: `wtp`, `lower`, `upper`.
@@ -225,11 +266,16 @@ def willingness_to_pay(
 
     Given a fit, it is the median over people of utility gained over utility per unit
     of money, against the level in `versus`, with quartiles. `wrong_sign` counts people
-    who seem to like higher prices, and `undefined` those left out for ignoring price.
+    who seem to like higher prices: no price puts them off, so their figure is infinite.
+    `undefined` counts those left out for ignoring price.
+
+    Either way, if the survey shows no clear price effect, `wtp` is NaN, the limits are
+    infinite, and `note` says why.
 
     - `options`: the levels to value, by attribute; by default all that were tested.
     - `bundle`: levels to change together, in a market.
     - `price`: the name of the price attribute.
+    - `population`: for a fit, as in `Market`. A market has its own setting.
     """
     if not isinstance(market, Market | ConjointFit):
         raise DataError(
@@ -244,7 +290,7 @@ def willingness_to_pay(
             raise DataError(
                 "A product or a bundle needs a market: Market(fit, products)."
             )
-        return _among_people(market, a, options)
+        return _among_people(market, a, options, population)
     if product is None:
         raise DataError(
             "Name the product to change: willingness_to_pay(market, product)."
@@ -253,4 +299,5 @@ def willingness_to_pay(
         raise DataError("Pass `options` or a `bundle`, not both.")
     j = product_position(market.products, product)
     changes, index = _changes(market, j, a, options, bundle)
-    return pd.DataFrame(list(_in_market(market, j, a, changes, progress)), index)
+    table = pd.DataFrame(list(_in_market(market, j, a, changes, progress)), index)
+    return _unless_unmeasured(table, market.fit, market.crowd, a)

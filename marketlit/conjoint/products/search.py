@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..logit.sampling import estimates
 from ..market.options import Levels, Space, labelled, space_of
-from ..market.setup import estimates, product_position
+from ..market.setup import product_position
 from ..market.simulator import Market
 from .advice import Search, cautions, too_few
 from .costs import Accounts, Costs, accounts_of
@@ -205,6 +206,9 @@ def best_products(
 ) -> Search:
     """The best product, or line of `size` products, to add to a market.
 
+    If that gives us several products, shares are by randomised first choice, unless
+    the market was given a `rule`.
+
     - `objective`: "share", "revenue" or "profit"; by default profit if there are
       costs, and otherwise share.
     - `options`: the levels to try, by attribute, such as `{"brand": "Ours"}`. For
@@ -234,6 +238,8 @@ def best_products(
     ours = sorted({product_position(market.products, name) for name in names})
     money = base_cost, costs or {}, fixed_costs, market_size
     accounts = accounts_of(space, market.profiles[ours], objective, price, *money)
+    if chosen := market.rule is None and size + len(ours) > 1:
+        market = replace(market, rule="randomised")
     problem = _Problem(market, accounts, ours)
 
     lines, count = _shortlist(
@@ -245,6 +251,11 @@ def best_products(
     exact = f"Exact: every {every} of the {count:,} possible products was tried."
     heuristic = f"Heuristic: swaps from {starts:,} starts. Something better may exist."
     notes = [exact if count else heuristic, *cautions(space, accounts.price, best)]
+    if chosen:
+        notes.append(
+            "Shares are by randomised first choice, under which a near-copy gains "
+            "almost nothing. To compare with a single product, give the market a rule."
+        )
     if table.iloc[0, best.shape[1] + 1] <= baseline:
         notes.append(f"Launching nothing does as well or better: {number(baseline)}.")
     found = _with_line(market, best)

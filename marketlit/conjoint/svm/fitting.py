@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ import pandas as pd
 
 from ..data.study import Study
 from ..logit.partworths import ConjointFit, importances
+from ..logit.sampling import resampling_counts
 from .elimination import in_use, shrinkage_ends
 from marketlit.conjoint.svm.tuning import (
     Comparisons,
@@ -57,6 +58,7 @@ class SVMFit(ConjointFit):
     uses: pd.DataFrame
     stability: pd.DataFrame
     tuning: pd.DataFrame
+    _facts: tuple[Floats, ...] = field(default=(), metadata={"saved": False})
 
     @property
     def title(self) -> str:
@@ -74,21 +76,40 @@ class SVMFit(ConjointFit):
         like = np.random.default_rng(seed).integers(len(self.directions), size=n)
         return self.person_draws[:, like]
 
+    def resampled(self, seed: Seed = 0) -> tuple[Floats, Floats]:
+        draws = int(np.clip(20_000_000 // self.directions.size, 80, 400))
+        counts = resampling_counts(draws, len(self.directions), seed)
+        return np.float32(self.scale) * _shrunk_again(self, counts), counts
+
+    def _refit(self, facts: Sequence[Floats]) -> SVMFit:
+        told = replace(self, _facts=(*self._facts, *facts))
+        everyone = np.ones((1, len(self.directions)))
+        return replace(told, directions=_shrunk_again(told, everyone)[0].astype(float))
+
+    @cached_property
+    def _solved(self) -> tuple[Comparisons, Grid, Floats]:
+        """The comparisons, the setting, and everyone's weights before shrinkage."""
+        values = np.array([[self.C], [self.epsilon], [self.theta]], dtype=float)
+        point = Grid(values[0], values[1], values[2], self.penalty == "l1", self.mode)
+        data = comparisons_of(self.study)
+        return data, point, fit_grid(data, point)[:, 0, 0]
+
     def summary(self) -> pd.DataFrame:
         """Each level's average part-worth, and the sd among people."""
         return super().summary()[["mean", "sd"]]
 
     def attribute_use(self) -> pd.DataFrame:
-        """By attribute: the `share` of people who use it, and the share whose fit
-        keeps it `always` or `never`, whichever one task is left out."""
+        """By attribute: for what share of people the fit `kept` it, and would keep it
+        `by_chance`, were it shuffled. `at_least` is the share of users that the excess
+        proves. `always`, `never`: kept, whichever one task is left out."""
         return _attribute_use(self)
 
     def plot_tuning(self) -> Figure:
         """Validated hit rate against C, epsilon and theta, the others held fixed."""
         return _plot_tuning(self)
 
-    def findings(self) -> list[str]:
-        return [*super().findings(), _use_in_words(self)]
+    def _more_findings(self) -> list[str]:
+        return [_use_in_words(self)]
 
     def notes(self) -> list[str]:
         return [*super().notes(), *_cautions(self)]
@@ -157,10 +178,14 @@ def _checked(study: Study) -> Comparisons:
     return data
 
 # %% ../../../nbs/conjoint/4_svm/4_fitting.ipynb #d5164ecd
-def _tune(study: Study, grid: Grid, progress: bool) -> pd.DataFrame:
+def _sample(study: Study) -> Study:
     everyone = len(study.respondents)
     sample = np.linspace(0, everyone - 1, min(everyone, _TUNING_RESPONDENTS)).round()
-    data = comparisons_of(study.take(np.isin(study.owner, sample)))
+    return study.take(np.isin(study.owner, sample))
+
+
+def _tune(study: Study, grid: Grid, progress: bool) -> pd.DataFrame:
+    data = comparisons_of(_sample(study))
     rates = validate(data, grid, "Tuning" if progress else None)
     index = pd.MultiIndex.from_product(grid[:3], names=_SETTINGS)
     # Rounded, so that the first of several equal scores wins on every machine.
@@ -210,6 +235,7 @@ def fit_svm(
         sparse,
         one_of("mode", mode, ["kept", "all"]),
     )
+    study = study.straight() if isinstance(study, Study) else study
     data, tuning = _checked(study), _tune(study, grid, progress)
     best = tuning.loc[tuning["hit_rate"].idxmax(), _SETTINGS].to_dict()
     point = grid.at(*best.values())
@@ -217,32 +243,85 @@ def fit_svm(
     solution["stability"] = solution["uses"] * 0.0 + kept
     return SVMFit(study, penalty, mode, **best, scale=scale, tuning=tuning, **solution)
 
+# %% ../../../nbs/conjoint/4_svm/4_fitting.ipynb #e66e9f3b
+def _shrunk_again(fit: SVMFit, counts: Floats) -> Floats:
+    """(D, N, K) directions, shrunk towards a crowd that is counted (D, N) times."""
+    data, _, weights = fit._solved
+    own, crowd = shrinkage_ends(weights, data.features, fit.mode)
+    facts = np.column_stack([np.ones(len(own)), *fit._facts])
+    found = np.empty((len(counts), *fit.directions.shape), np.float32)
+    for count, out in zip(counts, found, strict=True):
+        target = (
+            facts @ np.linalg.pinv(facts.T * count @ facts) @ (facts.T * count @ own)
+        )
+        out[:] = (
+            own + fit.theta * ((crowd != 0) * target - own)
+        ) @ data.features.lift.T
+    return found
+
+# %% ../../../nbs/conjoint/4_svm/4_fitting.ipynb #48f38efb
+_SHUFFLED = 1_000  # people, for each attribute; a small study is shuffled repeatedly
+
+
+def _kept_by_chance(fit: SVMFit) -> pd.Series:
+    """For what share of people each attribute is kept once its levels are shuffled."""
+    study, rng = _sample(fit.study), np.random.default_rng(0)
+    (data, point, _), rounds = fit._solved, -(-_SHUFFLED // len(study.respondents))
+    weights = study.weights / (study.weights.sum() or 1) / rounds
+    coding, kept = study.coding, pd.Series(0.0, fit.uses.columns)
+    for g, name in [*enumerate(kept.index)] * rounds:
+        parts = (
+            [name] if name in coding.names else name.replace(" x ", " / ").split(" / ")
+        )
+        columns = np.flatnonzero(np.isin(coding.names, parts))
+        shown = np.flatnonzero(~np.isnan(study.profiles[:, columns]).all(axis=1))
+        profiles = study.profiles.copy()
+        profiles[np.ix_(shown, columns)] = profiles[
+            np.ix_(rng.permutation(shown), columns)
+        ]
+        own = slice(*data.features.start[g : g + 2])
+        real, fake = map(comparisons_of, (study, replace(study, profiles=profiles)))
+        real.rows[:, own] = fake.rows[:, own]
+        used = in_use(fit_grid(real, point)[:, 0, 0], data.features)
+        kept.iloc[g] += weights @ used[:, g]
+    return kept
+
 # %% ../../../nbs/conjoint/4_svm/4_fitting.ipynb #0db0a9fa
 def _average(fit: SVMFit, table: pd.DataFrame) -> pd.Series:
     return fit.study.weights @ table.astype(float) / fit.study.weights.sum()
 
 
 def _attribute_use(fit: SVMFit) -> pd.DataFrame:
-    parts = {
-        "share": fit.uses,
-        "always": fit.stability == 1,
-        "never": fit.stability == 0,
+    kept, by_chance = _average(fit, fit.uses), _kept_by_chance(fit)
+    error = np.sqrt(by_chance * (1 - by_chance) * (1 / len(fit.uses) + 1 / _SHUFFLED))
+    proved = (kept - by_chance - 1.64 * error) / (1 - by_chance).clip(1e-9)
+    columns = {
+        "at_least": proved.clip(0, 1),
+        "kept": kept,
+        "by_chance": by_chance,
+        "always": _average(fit, fit.stability == 1),
+        "never": _average(fit, fit.stability == 0),
     }
-    return pd.DataFrame({name: _average(fit, part) for name, part in parts.items()})
+    return pd.DataFrame(columns)
 
 
 def _use_in_words(fit: SVMFit) -> str:
-    share = _average(fit, fit.uses)
+    proved = fit.attribute_use()["at_least"]
+    shown = proved[proved >= 0.005].nlargest(3)
+    if shown.empty:
+        return "The fit keeps no attribute for more people than it would by chance."
+    users = [f"at least {share:.0%} use {name}" for name, share in shown.items()]
     return (
-        f"The fit keeps {share.sum():.1f} of {len(share)} attributes for the average "
-        f"respondent: {share.idxmax()} for {share.max():.0%} of people, down to "
-        f"{share.idxmin()} for {share.min():.0%}. Noise keeps attributes too, so read "
-        "these shares as a ranking, not as counts of people who care."
+        f"Allowing for what the fit keeps by chance, {', '.join(users)}. These are "
+        "floors: the true shares of people may be much higher."
     )
 
 
 def _cautions(fit: SVMFit) -> list[str]:
-    notes = ["The SVM gives one estimate a person, so its results have no intervals."]
+    notes = [
+        "The SVM gives one estimate a person. Its intervals allow for who was "
+        "sampled, and not for the method's own bias."
+    ]
     costs = fit.tuning["C"]
     if costs.nunique() > 2 and fit.C in (costs.min(), costs.max()):
         notes.append(f"The best C, {fit.C:g}, is at the end of the values tried.")
@@ -284,7 +363,7 @@ def svm_trial(
     trial = replace(fit, scale=1.0, **solution)
     shares = importances(trial)
     table = {
-        "used by (%)": 100 * _average(trial, trial.uses),
+        "kept for (%)": 100 * _average(trial, trial.uses),
         "importance (%)": importances(trial, dict.fromkeys(shares.index, "All")).iloc[
             0
         ],
@@ -293,7 +372,7 @@ def svm_trial(
     sentence = (
         f"Validated hit rate {tried['hit_rate'].iloc[0]:.1%}, against "
         f"{fit.tuning['hit_rate'].max():.1%} at the best setting. The average "
-        f"respondent uses {table['used by (%)'].sum() / 100:.1f} attributes."
+        f"respondent's fit keeps {table['kept for (%)'].sum() / 100:.1f} attributes."
     )
     return sentence, pd.DataFrame(table)
 

@@ -64,9 +64,8 @@ def test_renaming_ids_and_levels_changes_only_names(tmp_path_factory, seed, name
         before.summary().loc["brand"],
         atol=1e-6,
     )
-    assert_allclose(
-        conjoint.importances(after), conjoint.importances(before), atol=1e-6
-    )
+    exact = [conjoint.importances(fit, of_means=True) for fit in (after, before)]
+    assert_allclose(*exact, atol=1e-6)
 
 
 @quick

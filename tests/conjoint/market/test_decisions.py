@@ -77,7 +77,7 @@ def test_price_that_is_not_monotone_is_solved_and_flagged():
 def test_people_who_ignore_or_like_price_are_counted():
     fit = known([[-0.5, slope] for slope in (-1, -0.5, -0.25, -1e-9, 0.01, 0)])
     row = willingness_to_pay(fit).iloc[0]
-    assert row["wtp"] == pytest.approx(2)
+    assert row["wtp"] == pytest.approx(4)  # the middle of 1, 2, 4, 1e9 and infinity
     assert (row["wrong_sign"], row["undefined"]) == (1, 1)
     assert np.isnan(willingness_to_pay(known([[-0.5, 0]]))["wtp"].item())
 
@@ -86,7 +86,7 @@ def test_people_who_ignore_or_like_price_are_counted():
 def test_no_price_restores_the_share(slope):
     market = Market(known([[-0.5, slope]]), offer("no", [4, 4]))
     row = willingness_to_pay(market, 0).iloc[0]
-    assert np.isnan(row["wtp"]) and "Undefined" in row["note"]
+    assert np.isnan(row["wtp"]) and "cannot tell" in row["note"]
 
 
 def test_one_person_with_twenty_tasks_gets_an_honest_interval():
@@ -267,7 +267,8 @@ def test_camera(outside):
     fit = replace(known([[0, 0]]), study=study, weights=worths.to_numpy())
 
     zoom = willingness_to_pay(fit).loc["zoom", 1]
-    assert round(100 * zoom["wtp"]) == 46
+    ratios = worths["zoom"] / (-worths["price"]).clip(1e-9)
+    assert zoom["wtp"] == pytest.approx(ratios.median())
     assert zoom["wrong_sign"] == (worths["price"] > 0).sum() > 0
 
     rival = pd.DataFrame([[0, 1, 0, 0, 1, 1, 0, 0, 0, 1.79]], columns=columns)
