@@ -55,7 +55,9 @@ MAKERS = {
     "hb": lambda: conjoint.fit_hb(
         study(), constraints={"price": "decreasing"}, **QUICK
     ),
-    "attendance": lambda: conjoint.fit_hb(study(), attendance=True, **QUICK),
+    "attendance": lambda: conjoint.fit_hb(
+        study(), attendance=True, bend=["price"], **QUICK
+    ),
     "svm": lambda: conjoint.fit_svm(study(), C=[1, 2], theta=[0, 0.5], progress=False),
     "sequential": lambda: demand.fit_sequential(panel(), storage=True, **QUICK),
     "poisson": lambda: demand.fit_poisson(panel(), **QUICK),
