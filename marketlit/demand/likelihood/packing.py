@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.errors import DataError
 from ...core.jit import Bools, Floats, Ints, kernel
 from ...core.vector import LANES, Lanes, lane_zeros, load, store
 from ..data.panel import Panel
@@ -85,6 +86,8 @@ def _bill(panel: Panel, step: int, hurdle: bool) -> Floats:
 def pack(model: Model, panel: Panel) -> Packed:
     """Arrange a panel for the likelihood's kernels."""
     layout, rules, features = model.layout, model.rules(panel), model.design(panel)
+    if model.hurdle and np.any(panel.tariff):
+        raise DataError("To score trips with tariffs, fit with hurdle=False.")
     slot, start = _slots(panel, features)
     groups, products, x = start[-1], len(panel.products), panel.quantity
     trip = np.repeat(panel.trip_start[:-1], np.diff(start) * LANES).reshape(-1, LANES)
