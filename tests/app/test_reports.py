@@ -9,10 +9,11 @@ import xarray as xr
 
 import marketlit
 from marketlit import conjoint
+from marketlit.storage import FORMAT
 
 
 def saved(kind):
-    return marketlit.load(examples.SAVED / "format1" / f"{kind}.nc")
+    return marketlit.load(examples.SAVED / f"format{FORMAT}" / f"{kind}.nc")
 
 
 def workbook_xml(path):
