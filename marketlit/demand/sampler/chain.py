@@ -27,7 +27,13 @@ from marketlit.demand.sampler.interweaving import (
     slow_directions,
 )
 from .priors import Priors
-from .rescue import Memory, slide_slopes, swap_limits, wander
+from marketlit.demand.sampler.rescue import (
+    Memory,
+    shift_limit,
+    slide_slopes,
+    swap_limits,
+    wander,
+)
 
 # %% auto #0
 __all__ = ['DemandChain']
@@ -114,15 +120,17 @@ class _Effort(NamedTuple):
     warm_up: int = 500
     refresh_every: int = 8
     strides: int = 0
+    slide_every: int = 8
 
 
 def _effort(packed: Packed) -> _Effort:
     layout = packed.layout
     if layout.kappa >= 0:
-        return _Effort(1000, 2, 12)
-    extended = packed.tariff.any() or max(layout.space, layout.sigma) >= 0
-    if extended and packed.checked.any():
-        return _Effort(600, 2, 2)
+        return _Effort(1000, 2, 12, 2)
+    if packed.tariff.any():
+        return _Effort(600, 2, 2, 2)
+    if packed.checked.any() and max(layout.space, layout.sigma) >= 0:
+        return _Effort(600, 2, 1)
     return _Effort()
 
 # %% ../../../nbs/demand/4_sampler/inside/chain.ipynb #264eb187
@@ -155,12 +163,13 @@ class DemandChain:
         state = self.rng, self.households, self.population
         if self.sweeps % self.effort.refresh_every == 0 and self.households.fenced:
             self.households.refresh(self.rng)
-            if self.priors.centre.size:
+            if self.priors.centre.size and self.sweeps % self.effort.slide_every == 0:
                 slide_slopes(self.rng, self.households, self.priors)
         if self.sweeps % 2 == 0:
             jump_limits(*state)
         if self.households.bend.layout.space >= 0:
             swap_limits(*state)
+            shift_limit(*state, self.priors.population)
         if self.memory:
             wander(
                 *state,
