@@ -97,12 +97,19 @@ class _Metric:
         self.root = np.empty_like(factor)
         self.root[loose_first] = np.linalg.inv(factor)
 
-    def steps(self, rng: np.random.Generator) -> Floats:
+    def narrowing(self, precision: Floats) -> float:
+        """The factor by which the population is now narrower than in the warm-up."""
+        return min(
+            1, float(np.mean(precision.diagonal() / self.precision.diagonal())) ** -0.5
+        )
+
+    def steps(self, rng: np.random.Generator, precision: Floats) -> Floats:
         """This sweep's leapfrog steps, households x parameters."""
         u, wild = rng.random((2, len(self.step), 1))
         tuned = np.where(self.loose, _LONGEST_STEP, self.step[:, None]) * (
             0.6 + 0.8 * u
         )
+        tuned *= self.narrowing(precision)
         return np.asarray(np.where(wild < 0.15, np.exp(-2.5 * u), tuned))
 
     def weave(self) -> Weave:
@@ -151,6 +158,7 @@ class DemandChain:
         self.block = max(1, 100_000 // households.packed.live.size)
         self.curvature = np.zeros((len(self.metric.anchor),) * 2)
         self.memory = Memory(self.metric.centre) if self.effort.strides else None
+        self.alike = False
         self.directions: Floats = np.zeros((0, 0))
         self.weave_step, self.relaxation, self.ones = 0.8, 0.0, np.ones((1, count))
         self.sweeps, self.accepted = 0, np.zeros(3)
@@ -177,17 +185,29 @@ class DemandChain:
                 2 * (self.memory.added < 150),
             )
 
+    def _zoom(self) -> None:
+        """Stretch or shrink all differences between households together."""
+        centre, anchor, response, weight = map(np.zeros_like, self.weave)
+        response[:, :, : self.size] = np.eye(self.size)
+        rigid = Weave(centre, anchor, response, weight + 1)
+        direction = np.zeros((len(anchor), 1))
+        direction[self.size : 2 * self.size] = 0.15
+        path = Path(self.households, self.priors, self.population, rigid)
+        interweave(self.rng, path, direction, self.rng.uniform(0.3, 1.3))
+
     def sweep(self) -> tuple[Bools, bool]:
         """Update everything once. Returns who moved, and whether the weave did."""
         rng, households, population = self.rng, self.households, self.population
         self._rescue()
-        root, steps = self.metric.root, self.metric.steps(rng)
+        root, steps = self.metric.root, self.metric.steps(rng, population.precision)
         passed, moved = move_households(
             rng, households, population, root, steps, _LEAPS
         )
         woven = self.directions.size > 0 and interweave(
             rng, self._path(), self.directions, self.weave_step
         )
+        if self.alike:
+            self._zoom()
         prior, people = self.priors.population, self.people().T[: self.size].copy()
         draw_population(rng, prior, people, self.ones, population, self.relaxation)
         self.sweeps += 1
@@ -196,6 +216,7 @@ class DemandChain:
 
     def _find_directions(self, weight: float) -> None:
         self.weave = self.metric.weave()
+        self.alike = self.priors.learn_scale and bool(self.weave.weight.mean() > 0.65)
         self.curvature += weight * (self._path().curvature() - self.curvature)
         self.directions = slow_directions(
             self.curvature, self.metric.precision, self.priors, len(self.metric.step)

@@ -51,6 +51,7 @@ def _learned(model: Model) -> Prior:
     spread, degrees = np.ones(size), 2.0 * size + 2
     if model.hurdle:
         spread[max(model.layout.constants, 1) :] = 0.25
+        prior = prior._replace(strength=np.array([0.1]))
     if model.sizes is not None:
         offsets = [_WITH_STORAGE.get(role, 0) for role in model.roles[:size]]
         prior = prior._replace(centre=prior.centre + offsets, strength=np.ones(1))

@@ -13,7 +13,7 @@ from ...core.ragged import owners
 from ..data.panel import Panel
 from ..likelihood.packing import WEIGHT, Packed
 from ..likelihood.reach import NOBODY
-from ..process.model import Model
+from ..process.model import Layout, Model
 from ..process.normal import NEVER
 from .hamiltonian import Households
 from .priors import priors_for
@@ -22,6 +22,19 @@ from .priors import priors_for
 __all__ = ['first_guess', 'start']
 
 # %% ../../../nbs/demand/4_sampler/inside/starting.ipynb #794ffb24
+def _guess_from_counts(layout: Layout, panel: Panel, guess: Floats) -> None:
+    """The hurdle model's tastes and satiation, from each household's counts."""
+    totals = [panel.quantity, panel.quantity > 0, panel.price < np.inf]
+    units, bought, offered = (
+        np.add.reduceat(t.astype(float), panel.trip_start[:-1]) for t in totals
+    )
+    odds = np.log((bought + 0.5) / (offered - bought + 0.5))
+    guess[:, : layout.constants] = odds[:, : layout.constants]
+    guess[:, layout.gamma] = np.log(
+        6 * (bought.sum(axis=1) + 1) / (units.sum(axis=1) + 1)
+    )
+
+
 def first_guess(model: Model, panel: Panel, packed: Packed) -> Floats:
     """Households x parameters: roomy limits, and tastes that make buying a toss-up."""
     layout, offered = model.layout, panel.price < np.inf
@@ -32,6 +45,8 @@ def first_guess(model: Model, panel: Panel, packed: Packed) -> Floats:
     unsold = panel.quantity[:, layout.base :][:, : layout.constants].sum(axis=0) == 0
     guess[:, : layout.constants] = -15 * unsold
     guess[:, layout.personal :] = priors_for(model).centre
+    if model.hurdle:
+        _guess_from_counts(model.layout, panel, guess)
     if model.kind == "poisson" or model.hurdle:
         return guess
     wealth = np.full(len(guess), model.money_unit)

@@ -75,6 +75,13 @@ def test_one_seed_gives_one_result_on_any_number_of_threads():
     assert_array_equal(*people)
 
 
+def test_households_that_are_alike_are_found_to_be_and_mix():
+    panel, _ = demand.simulate(price_response="measured", sd=0, products=3, seed=1)
+    fit = demand.fit_sequential(panel, **SHORT | {"draws": 1000})
+    assert fit.summary()["sd"].max() < 0.25
+    assert fit.run.diagnostics.loc["population_sd", "ess"].min() > 50
+
+
 def awkward_panels():
     small, _ = demand.simulate(households=6, trips=5, products=3, seed=1)
     yield "one household", demand.simulate(households=1, seed=2)[0]
