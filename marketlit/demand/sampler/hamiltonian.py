@@ -15,7 +15,13 @@ from ...core.population import Population
 from ...core.vector import lane_zeros
 from ..likelihood.gradient import evaluate
 from ..likelihood.packing import Packed, new_boxes
-from ..likelihood.reach import HOUSEHOLD, NOBODY, new_trial, try_reaching
+from marketlit.demand.likelihood.reach import (
+    EVERYONE,
+    HOUSEHOLD,
+    NOBODY,
+    new_trial,
+    try_reaching,
+)
 from ..process.filling import unit_worth
 from ..process.model import LINEAR, Layout
 
@@ -96,6 +102,14 @@ class Households:
         for old, new in zip(self.now, point, strict=True):
             old[moved] = new[moved]
         return moved
+
+    def settle_all(self, point: Point) -> bool:
+        """Move everyone to `point`, unless a single basket is missed there."""
+        everyone = np.ones(len(point.people), bool)
+        if not self.reached(point.people, self.u, everyone, EVERYONE).all():
+            return False
+        self.now = point
+        return True
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #74c8fdfb
 class _Scale(NamedTuple):

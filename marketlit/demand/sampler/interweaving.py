@@ -17,7 +17,6 @@ from marketlit.core.population import (
     move_population,
     moved_log_prior,
 )
-from ..likelihood.reach import EVERYONE
 from .hamiltonian import Households, Point
 from .priors import Priors
 
@@ -186,12 +185,10 @@ def interweave(
             return False
         value, slope, point = path.at(x)
         momentum += step / 2 * slope @ directions
-    households, everyone = path.households, np.ones(len(point.value), bool)
     if not value - momentum @ momentum / 2 > needed:
         return False
-    if not households.reached(point.people, households.u, everyone, EVERYONE).all():
+    if not path.households.settle_all(point):
         return False
-    households.now = point
     size = len(path.shortfall)
     move_population(path.population, x[None, :size], x[size : 2 * size])
     return True

@@ -16,7 +16,6 @@ from marketlit.core.population import (
 )
 from ...core.ragged import owners
 from ..likelihood.packing import FEATURES, LIMIT, OFFERED, WEIGHT
-from ..likelihood.reach import EVERYONE
 from ..process.model import weight_at
 from .hamiltonian import Households, Point, nudged
 from .priors import Priors
@@ -129,10 +128,8 @@ def shift_limit(
     shift = (point.people - now.people)[:, :size].mean(axis=0, keepdims=True)
     if not height(point, shift) + rng.standard_exponential() > height(now, 0 * shift):
         return False
-    everyone = np.ones(len(point.people), bool)
-    if not households.reached(point.people, households.u, everyone, EVERYONE).all():
+    if not households.settle_all(point):
         return False
-    households.now = point
     move_population(population, shift, still)
     return True
 
