@@ -8,7 +8,7 @@ from __future__ import annotations
 import html
 import math
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['COLOURS', 'new_figure', 'wrap', 'interval', 'text_html', 'number', 'money', 'formats', 'table_html', 'figure_html',
-           'live']
+__all__ = ['COLOURS', 'new_figure', 'wrap', 'interval', 'text_html', 'number', 'money', 'formats', 'table_html', 'listed',
+           'figure_html', 'live']
 
 # %% ../../nbs/core/inside/display.ipynb #5356f845
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")
@@ -101,6 +101,14 @@ def table_html(table: pd.DataFrame | pd.Series, most: int | None = 60) -> str:
         border=0, formatters=formats(table), na_rep="", max_rows=most, max_cols=most
     )
     return _without_mathematics(markup)
+
+# %% ../../nbs/core/inside/display.ipynb #1c725b2a
+def listed(things: Iterable[Any], most: int = 8) -> str:
+    """`a, b and c`, or after the first `most`, a count of the rest."""
+    texts = [str(thing) for thing in things]
+    if len(texts) > most + 1:
+        texts[most:] = [f"{len(texts) - most} more"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 # %% ../../nbs/core/inside/display.ipynb #5c6e09e3
 def _rendered(item: Any) -> str:

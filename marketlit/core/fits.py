@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import pandas as pd
 
@@ -18,16 +18,77 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['Fit', 'Bayesian']
+__all__ = ['Guide', 'Reportable', 'Fit', 'Bayesian']
 
-# %% ../../nbs/core/inside/fits.ipynb #d272732b
-class Fit(ABC):
-    """A fitted model."""
+# %% ../../nbs/core/inside/fits.ipynb #0295043b
+class Guide(NamedTuple):
+    """How to read a table or a figure, and where in a report it goes."""
+
+    text: str
+    place: Literal["results", "diagnostics", "workbook"] = "results"
+
+# %% ../../nbs/core/inside/fits.ipynb #bc2687c0
+class Reportable(ABC):
+    """Something that `marketlit.report` can explain to a manager."""
 
     @property
     @abstractmethod
     def title(self) -> str:
-        """The model's name and the size of its data."""
+        """The method's name and the size of its data."""
+
+    @property
+    def heading(self) -> str:
+        """The report's title, unless one is given: the subject, not the method."""
+        return self.title
+
+    @property
+    def verdict(self) -> str:
+        """Whether the computation can be trusted; empty if there is no doubt."""
+        return ""
+
+    @abstractmethod
+    def findings(self) -> list[str]:
+        """What it says, in plain sentences."""
+
+    def studied(self) -> str:
+        """Who was asked or observed, and about what."""
+        return f"{self.title}."
+
+    def conclusion(self) -> list[str]:
+        """What to do or conclude, in at most three sentences."""
+        return self.findings()[:3]
+
+    def how_sure(self) -> str:
+        """How far the conclusion can be trusted, in words."""
+        return ""
+
+    def failed_checks(self) -> list[str]:
+        """For each check that failed: what is wrong, and what to do about it."""
+        return []
+
+    def data_checks(self) -> list[str]:
+        """Lesser things that were noticed about the data."""
+        return []
+
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """The options and the seed that repeat it."""
+
+    @abstractmethod
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table for a report or workbook, by name."""
+
+    @abstractmethod
+    def figures(self) -> dict[str, Figure]:
+        """Every figure for a report, by caption."""
+
+    def guides(self) -> dict[str, Guide]:
+        """By table or figure, in a report's order. A name may end in `*`."""
+        return {}
+
+# %% ../../nbs/core/inside/fits.ipynb #5be62a7b
+class Fit(Reportable):
+    """A fitted model."""
 
     @abstractmethod
     def summary(self) -> pd.DataFrame:
@@ -42,28 +103,16 @@ class Fit(ABC):
         """How well the fit predicts `data`."""
 
     @abstractmethod
-    def findings(self) -> list[str]:
-        """What the fit says, in plain sentences."""
-
-    @abstractmethod
     def notes(self) -> list[str]:
         """What was noticed about the data."""
 
-    @abstractmethod
-    def settings(self) -> dict[str, Any]:
-        """The options and the seed that repeat this fit."""
-
-    @property
-    def verdict(self) -> str:
-        """Whether the computation can be trusted; empty if there is no doubt."""
-        return ""
+    def data_checks(self) -> list[str]:
+        return self.notes()
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Every table for a report or workbook, by name."""
         return {"Summary": self.summary()}
 
     def figures(self) -> dict[str, Figure]:
-        """Every figure for a report, by caption."""
         return {"Overview": self.plot()}
 
     def __repr__(self) -> str:
@@ -94,6 +143,14 @@ class Bayesian(Fit):
     @property
     def verdict(self) -> str:
         return self.run.verdict
+
+    def failed_checks(self) -> list[str]:
+        unsettled = (
+            "The calculation had not settled when it stopped, so a second run could "
+            "give different figures. Treat them as rough until it has been run for "
+            "longer, or with a simpler model."
+        )
+        return super().failed_checks() + [unsettled] * (not self.converged)
 
     def summary(self) -> pd.DataFrame:
         """By parameter: the population mean with its 95% interval, the standard

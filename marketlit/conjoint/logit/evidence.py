@@ -17,7 +17,8 @@ from ...core.jit import Bools, Floats
 from ...core.ragged import owners
 
 # %% auto #0
-__all__ = ['chance_of_guessing', 'favourite_position', 'doubts', 'clearly_positive', 'ranking', 'liking']
+__all__ = ['chance_of_guessing', 'favourite_position', 'doubts', 'clearly_positive', 'leaders', 'either', 'ranking',
+           'clear_preference', 'liking']
 
 # %% ../../../nbs/conjoint/2_logit/5_evidence.ipynb #70aae994
 def _leanings(study: Study) -> Floats:
@@ -94,14 +95,14 @@ def clearly_positive(draws: Floats) -> Bools:
     return np.asarray(np.quantile(draws, 0.025, axis=0) > 0)
 
 
-def _leaders(draws: Floats) -> list[int]:
+def leaders(draws: Floats) -> list[int]:
     """The column with the highest mean, then all that are not clearly below it."""
     order = np.argsort(-draws.mean(axis=0), kind="stable")
     behind = clearly_positive(draws[:, order[:1]] - draws[:, order])
     return list(order[~behind])
 
 
-def _either(labels: Sequence[str]) -> str:
+def either(labels: Sequence[str]) -> str:
     many = f"{labels[0]} or one of {len(labels) - 1} others"
     return " or ".join(labels) if len(labels) <= 3 else many
 
@@ -109,9 +110,9 @@ def _either(labels: Sequence[str]) -> str:
 def ranking(estimates: pd.Series, draws: Floats) -> str:
     """A sentence on importances, from their estimates and (D, A) draws."""
     named = [f"{name} ({share:.0f}%)" for name, share in estimates.items()]
-    top = _leaders(draws)
+    top = leaders(draws)
     rest = [a for a in np.argsort(-estimates.to_numpy(), kind="stable") if a not in top]
-    lead = f"{_either([named[a] for a in top])} sways choices most"
+    lead = f"{either([named[a] for a in top])} sways choices most"
     if len(top) > 1:
         lead += " (the survey cannot tell which)"
     if rest:
@@ -122,16 +123,22 @@ def ranking(estimates: pd.Series, draws: Floats) -> str:
     )
 
 # %% ../../../nbs/conjoint/2_logit/5_evidence.ipynb #354000a0
+def clear_preference(worths: Floats) -> bool:
+    """Whether (D, L) draws of average part-worths put some level above another."""
+    count, mean = worths.shape[1], worths.mean(axis=0)
+    gap = worths[:, mean.argmax()] - worths[:, mean.argmin()]
+    needed = -ndtri(0.05 / (count * (count - 1)))  # the widest of many gaps
+    return bool(clearly_positive(gap) and gap.mean() >= needed * gap.std())
+
+
 def liking(attribute: Attribute, worths: Floats, firsts: Floats | None) -> str:
     """A sentence on one attribute, from (D, L) draws of its average part-worths.
 
     `firsts` (L): the share of people who put each level first, if people differ.
     A linear attribute's levels are the two ends of its range.
     """
-    name, count, mean = attribute.name, worths.shape[1], worths.mean(axis=0)
-    best, gap = mean.argmax(), worths[:, mean.argmax()] - worths[:, mean.argmin()]
-    needed = -ndtri(0.05 / (count * (count - 1)))  # the widest of many gaps
-    if not clearly_positive(gap) or gap.mean() < needed * gap.std():
+    name, best = attribute.name, worths.mean(axis=0).argmax()
+    if not clear_preference(worths):
         return f"For {name}, the survey shows no clear preference on average."
     if attribute.levels is None:
         lead = f"On average people prefer {'higher' if best else 'lower'} {name}"
@@ -140,9 +147,9 @@ def liking(attribute: Attribute, worths: Floats, firsts: Floats | None) -> str:
         act = "lean that way"
     else:
         labels = [f"'{level}'" for level in attribute.levels]
-        top = _leaders(worths)
-        bottom = [n for n in _leaders(-worths) if n not in top]
-        most, least = (_either([labels[n] for n in side]) for side in (top, bottom))
+        top = leaders(worths)
+        bottom = [n for n in leaders(-worths) if n not in top]
+        most, least = (either([labels[n] for n in side]) for side in (top, bottom))
         lead = f"For {name}, {most} is liked most on average, {least} least"
         act = f"put {labels[best]} first"
     return lead + ("." if firsts is None else f"; {firsts[best]:.0%} {act}.")

@@ -18,6 +18,7 @@ from ..data.checks import counts
 from ..data.coding import NONE, Coding
 from ..data.reading import read_unanswered
 from ..data.study import Study
+from . import briefing
 from marketlit.conjoint.logit.averages import (
     Measure,
     Segments,
@@ -36,9 +37,9 @@ from marketlit.conjoint.logit.sampling import (
     segment_facts,
     segment_gaps,
 )
-from ...core.display import COLOURS, new_figure, wrap
+from ...core.display import COLOURS, listed, new_figure, wrap
 from ...core.errors import DataError, listing, one_of
-from ...core.fits import Fit
+from ...core.fits import Fit, Guide
 from ...core.jit import Floats
 from ...core.parallel import Seed
 from ...core.ragged import owners
@@ -217,6 +218,40 @@ class ConjointFit(Fit):
         """What matters most, and which levels are liked, as far as the data show."""
         return list(_findings(self))
 
+    @property
+    def heading(self) -> str:
+        return f"How people choose: {listed(self.study.coding.names, 4)}"
+
+    def studied(self) -> str:
+        return briefing.survey_in_words(self.study)
+
+    def conclusion(self) -> list[str]:
+        if not self._doubts[1] or self._importance.empty:
+            return list(briefing.NO_TASTES)
+        main = self._importance.mean().nlargest(5).index
+        worths = {name: _worth_draws(self, name) for name in main}
+        return briefing.conclusion_of(self.study.coding, self._importance, worths)
+
+    def how_sure(self) -> str:
+        return briefing.sureness_of(self._importance) if self._doubts[1] else ""
+
+    def failed_checks(self) -> list[str]:
+        return [*self._doubts[0], *super().failed_checks()]
+
+    def guides(self) -> dict[str, Guide]:
+        return dict(briefing.GUIDES)
+
+    @cached_property
+    def _doubts(self) -> tuple[list[str], bool]:
+        return doubts(self.study)
+
+    @cached_property
+    def _importance(self) -> pd.DataFrame:
+        """Draws of the population's importances; none if nobody has any taste."""
+        measure = _importances(self.study.coding)
+        draws = by_draw(self, measure, self.study.weights[None], True)[:, 0]
+        return pd.DataFrame(draws, columns=measure.columns).dropna()
+
     def _more_findings(self) -> list[str]:
         """What this model adds to the findings, if the choices show any taste."""
         return []
@@ -318,31 +353,36 @@ def zero_centred_diffs(
     return tabulate(fit, _zero_centred(fit.study.coding), by, intervals, population)
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #ec9786cf
-def _liking(fit: ConjointFit, name: str) -> str:
-    coding, everyone = fit.study.coding, fit.study.weights[None]
+def _level_worths(coding: Coding, name: str) -> Measure:
+    """One attribute's part-worths; for a linear one, at the ends of its range."""
     codes, own = coding.level_codes(name), coding.own_columns(name)
     codes = codes.iloc[[0, -1]] if coding[name].levels is None else codes
+    return Measure(lambda _, w: w[..., own] @ codes.to_numpy().T, codes.index, True)
 
-    def worths(_: ConjointFit, weights: Floats) -> Floats:
-        return np.asarray(weights[..., own] @ codes.to_numpy().T)
+
+def _worth_draws(fit: ConjointFit, name: str) -> Floats:
+    worths = _level_worths(fit.study.coding, name)
+    return by_draw(fit, worths, fit.study.weights[None], True)[:, 0]
+
+
+def _liking(fit: ConjointFit, name: str) -> str:
+    coding, firsts = fit.study.coding, None
+    worths = _level_worths(coding, name)
 
     def first(_: ConjointFit, weights: Floats) -> Floats:
-        values = worths(fit, weights)
+        values = worths.of(fit, weights)
         return np.asarray((values >= values.max(axis=-1, keepdims=True)) & (values > 0))
 
-    draws = by_draw(fit, Measure(worths, codes.index, True), everyone, True)[:, 0]
-    firsts = None
-    if np.ptp(fit.person_means[:, own], axis=0).any():
-        each = by_person(fit, Measure(first, codes.index, False))
-        firsts = np.average(each, axis=0, weights=everyone[0])
-    return liking(coding[name], draws, firsts)
+    if np.ptp(fit.person_means[:, coding.own_columns(name)], axis=0).any():
+        each = by_person(fit, Measure(first, worths.columns, False))
+        firsts = np.average(each, axis=0, weights=fit.study.weights)
+    return liking(coding[name], _worth_draws(fit, name), firsts)
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #b9a74978
 def _tastes(fit: ConjointFit) -> Iterator[str]:
     study, shares = fit.study, averages(fit, importances(fit)).dropna()
     if len(shares) > 1:
-        draws = by_draw(fit, _importances(study.coding), study.weights[None], True)
-        yield ranking(shares, np.nan_to_num(draws[:, 0]))
+        yield ranking(shares, fit._importance.to_numpy())
     if study.coding.none_absorbed:
         yield (
             "Some 0/1 columns are levels of one attribute, and also measure the wish "
@@ -355,7 +395,7 @@ def _tastes(fit: ConjointFit) -> Iterator[str]:
 
 def _findings(fit: ConjointFit) -> Iterator[str]:
     study = fit.study
-    said, has_tastes = doubts(study)
+    said, has_tastes = fit._doubts
     yield from said
     if has_tastes:
         yield from _tastes(fit)

@@ -217,6 +217,13 @@ class LogitFit(ConjointFit):
         """Every level's part-worth, with its standard error and 95% limits."""
         return _summary(self)
 
+    def failed_checks(self) -> list[str]:
+        extreme = (
+            f"The figures for {listing(self.unbounded)} cannot be measured, because "
+            "they alone decided some choices. Read them only as 'very large'."
+        )
+        return super().failed_checks() + [extreme] * bool(self.unbounded)
+
     def notes(self) -> list[str]:
         return [*super().notes(), *_cautions(self)]
 

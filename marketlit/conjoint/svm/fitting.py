@@ -111,6 +111,10 @@ class SVMFit(ConjointFit):
     def _more_findings(self) -> list[str]:
         return [_use_in_words(self)]
 
+    def failed_checks(self) -> list[str]:
+        blind = "The model could not predict choices that were hidden from it."
+        return super().failed_checks() + [blind] * (self.scale < 1e-3)
+
     def notes(self) -> list[str]:
         return [*super().notes(), *_cautions(self)]
 

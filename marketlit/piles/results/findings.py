@@ -8,10 +8,11 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
+from ...core.display import listed
 from ..data.sorts import counted
 from .agreement import ENOUGH
 from .support import depths, nested
-from .words import indented, listed, quoted
+from .words import indented, quoted
 
 # %% auto #0
 __all__ = ['describe_agreement', 'describe_menu', 'plausible_ks', 'describe_scan', 'captions', 'as_tree', 'tree_text',

@@ -8,6 +8,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
+from ...core.display import listed
 from ...core.jit import Bools, Floats, Ints
 from ...core.parallel import Seed, progress_bar, resolve_seed
 from ..data.sorts import Sorts, check_sorts
@@ -15,7 +16,6 @@ from .agreement import against_chance
 from .groups import Groups
 from .menu import categories, match
 from .pairs import departures, filled_shares, p_value
-from .words import listed
 
 # %% auto #0
 __all__ = ['FIRST', 'LATER', 'components', 'best_split', 'one_cloud', 'gap_p_value', 'need_two_menus', 'segments']

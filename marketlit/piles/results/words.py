@@ -9,19 +9,13 @@ import textwrap
 from collections.abc import Iterable
 from typing import Any
 
+from ...core.display import listed
+
 # %% auto #0
-__all__ = ['WIDTH', 'listed', 'quoted', 'indented']
+__all__ = ['WIDTH', 'quoted', 'indented']
 
 # %% ../../../nbs/piles/3_results/inside/words.ipynb #9d78a662
 WIDTH = 79  # of a terminal
-
-
-def listed(things: Iterable[Any], most: int = 8) -> str:
-    """`a, b and c`, or after the first `most`, a count of the rest."""
-    texts = [str(thing) for thing in things]
-    if len(texts) > most + 1:
-        texts[most:] = [f"{len(texts) - most} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
 
 
 def quoted(names: Iterable[Any], most: int = 8) -> str:
