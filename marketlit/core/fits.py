@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['Guide', 'Reportable', 'Fit', 'Bayesian']
+__all__ = ['Guide', 'Reportable', 'Summarised', 'Fit', 'Bayesian']
 
 # %% ../../nbs/core/inside/fits.ipynb #0295043b
 class Guide(NamedTuple):
@@ -87,8 +87,8 @@ class Reportable(ABC):
         return {}
 
 # %% ../../nbs/core/inside/fits.ipynb #5be62a7b
-class Fit(Reportable):
-    """A fitted model."""
+class Summarised(Reportable):
+    """A result with a main table, which it prints, and a main figure."""
 
     @abstractmethod
     def summary(self) -> pd.DataFrame:
@@ -97,6 +97,19 @@ class Fit(Reportable):
     @abstractmethod
     def plot(self) -> Figure:
         """The main figure."""
+
+    def __repr__(self) -> str:
+        summary = self.summary()
+        table = summary.to_string(formatters=formats(summary), na_rep="", max_rows=60)
+        return "\n".join(filter(None, [self.title, self.verdict, table]))
+
+    def _repr_html_(self) -> str:
+        heading = f"<b>{text_html(self.title)}</b><br>{text_html(self.verdict)}"
+        return f"<p>{heading}</p>{table_html(self.summary())}"
+
+
+class Fit(Summarised):
+    """A fitted model."""
 
     @abstractmethod
     def score(self, data: Any, /) -> pd.Series:
@@ -114,15 +127,6 @@ class Fit(Reportable):
 
     def figures(self) -> dict[str, Figure]:
         return {"Overview": self.plot()}
-
-    def __repr__(self) -> str:
-        summary = self.summary()
-        table = summary.to_string(formatters=formats(summary), na_rep="", max_rows=60)
-        return "\n".join(filter(None, [self.title, self.verdict, table]))
-
-    def _repr_html_(self) -> str:
-        heading = f"<b>{text_html(self.title)}</b><br>{text_html(self.verdict)}"
-        return f"<p>{heading}</p>{table_html(self.summary())}"
 
 # %% ../../nbs/core/inside/fits.ipynb #1ff96345
 class Bayesian(Fit):

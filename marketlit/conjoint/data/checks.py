@@ -17,13 +17,13 @@ from ...core.errors import DataError, listing
 from ...core.jit import Floats, Ints
 
 # %% auto #0
-__all__ = ['MAX_CELLS', 'counts', 'blind_directions', 'check_size', 'checked']
+__all__ = ['MAX_CELLS', 'bands', 'counts', 'blind_directions', 'check_size', 'checked']
 
 # %% ../../../nbs/conjoint/1_data/inside/checks.ipynb #4bc2a690
 _MOST_VALUES = 12
 
 
-def _bands(attribute: Attribute, values: Floats) -> tuple[Ints, list[Label]]:
+def bands(attribute: Attribute, values: Floats) -> tuple[Ints, list[Label]]:
     """A code for each value, and what the codes are called."""
     if attribute.levels is not None:
         return values.astype(int), list(attribute.levels)
@@ -38,8 +38,15 @@ def _bands(attribute: Attribute, values: Floats) -> tuple[Ints, list[Label]]:
 def counts(study: Study) -> pd.DataFrame:
     """How often each level was `shown` and `chosen`, and the ratio, `share`.
 
-    One row an (attribute, level), without respondent weights.
+    One row an (attribute, level), without respondent weights. A MaxDiff study has
+    `best`, `worst` and `best_minus_worst`, which is that difference over `shown`.
     """
+    if study.worst is not None:
+        table = counts(replace(study, worst=None)).rename(columns={"chosen": "best"})
+        rows = (study.task_start[:-1] + study.worst)[study.worst >= 0]
+        worst = np.bincount(study.profiles[rows, 0].astype(int), minlength=len(table))
+        net = (table["best"] - worst) / table["shown"]
+        return table.drop(columns="share").assign(worst=worst, best_minus_worst=net)
     picked = np.zeros(len(study.profiles), dtype=bool)
     picked[study.chosen_rows] = True
     found = {}
@@ -47,7 +54,7 @@ def counts(study: Study) -> pd.DataFrame:
         study.coding.attributes, study.profiles.T, strict=True
     ):
         shown = ~np.isnan(values)
-        codes, levels = _bands(attribute, values[shown])
+        codes, levels = bands(attribute, values[shown])
         times = np.bincount(codes, minlength=len(levels))
         wins = np.bincount(codes[picked[shown]], minlength=len(levels))
         for level, pair in zip(levels, zip(times, wins, strict=True), strict=True):

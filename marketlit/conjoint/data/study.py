@@ -28,7 +28,7 @@ from ...core.parallel import Seed
 from ...core.ragged import offsets, owners
 
 # %% auto #0
-__all__ = ['WEIGHT', 'choice_probabilities', 'Study', 'Differences']
+__all__ = ['WEIGHT', 'choice_probabilities', 'Study', 'Differences', 'halves', 'needs_products']
 
 # %% ../../../nbs/conjoint/1_data/2_study.ipynb #cb339a7d
 def choice_probabilities(utility: Floats, start: Ints) -> Floats:
@@ -55,6 +55,8 @@ class Study:
     - `covariates`: one row a respondent; floats are amounts and text is categories.
     - `covariate_effects`: `(attribute, covariate)` pairs that the pooled logit fits.
     - `notes`: what the reader skipped, assumed or found suspect.
+    - `worst` (T): in a MaxDiff survey the position of the worst item, or -1 if not
+      answered; `chosen` is the best. It is picked `worst_from` the "rest", or "all".
     """
 
     respondents: pd.Index
@@ -70,7 +72,10 @@ class Study:
     covariates: pd.DataFrame | None = None
     covariate_effects: tuple[tuple[str, str], ...] = ()
     notes: tuple[str, ...] = ()
+    worst: Ints | None = None
+    worst_from: str = "rest"
     _whole: Marks | None = field(default=None, metadata={"saved": False})
+    _negated: Bools | None = field(default=None, metadata={"saved": False})
 
     def __repr__(self) -> str:
         return "\n".join([*_describe(self), *(f"Note: {note}" for note in self.notes)])
@@ -78,7 +83,10 @@ class Study:
     @cached_property
     def design(self) -> Floats:
         """(rows, K): every alternative, coded."""
-        return self.coded(slice(None))
+        design = np.empty((len(self.profiles), len(self.coding.columns)))
+        for start in range(0, len(design), _CHUNK):
+            design[start : start + _CHUNK] = self.coded(slice(start, start + _CHUNK))
+        return design
 
     @cached_property
     def owner(self) -> Ints:
@@ -110,6 +118,11 @@ class Study:
         return np.asarray(self.task_start[:-1] + self.chosen)
 
     @property
+    def is_maxdiff(self) -> bool:
+        """Whether people picked the best and worst of some items."""
+        return self.worst is not None
+
+    @property
     def extent(self) -> str:
         """The numbers of respondents and tasks, in words."""
         return f"{len(self.respondents):,} respondents, {len(self.tasks):,} tasks"
@@ -118,11 +131,16 @@ class Study:
         """Some rows of `design`, without making the whole of it."""
         design = self.coding.expand(self.profiles[rows])
         design[self.is_none[rows]] = self.coding.none_row
+        if self._negated is not None:
+            design[self._negated[rows]] *= -1
         return design
 
     def differences(self) -> Differences:
         """The chosen row minus each rejected row: all that a model needs."""
-        return _differences(self)
+        if not self.is_maxdiff:
+            return _differences(self, np.float64)
+        terms = _differences(halves(self), np.float32)  # whole numbers, so exact
+        return terms._replace(task=_task_of_halves(self))
 
     def take(self, tasks: Bools) -> Study:
         """The marked tasks, and the respondents who have any of them."""
@@ -194,7 +212,8 @@ class Differences(NamedTuple):
 
     - `rows` (R, K); `term_start` (M + 1): offsets into them.
     - `person_start` (N + 1): offsets into the terms.
-    - `task` (M): the task behind each term. A dual-response "no" gives two terms.
+    - `task` (M): the task behind each term. A dual-response "no" gives two terms, and
+      so do a best and a worst.
     """
 
     rows: Floats
@@ -203,7 +222,7 @@ class Differences(NamedTuple):
     task: Ints
 
 # %% ../../../nbs/conjoint/1_data/2_study.ipynb #c55330a9
-def _differences(study: Study) -> Differences:
+def _differences(study: Study, kind: type) -> Differences:
     bought = np.full(len(study.tasks), -1) if study.bought is None else study.bought
     task = np.repeat(np.arange(len(bought)), 1 + (bought == 0))
     refusal = np.diff(task, prepend=-1) == 0  # the second term of a "no"
@@ -220,7 +239,7 @@ def _differences(study: Study) -> Differences:
         design[is_none] = study.coding.none_row
         return design
 
-    rows = np.empty((len(term), len(study.coding.columns)))
+    rows: Floats = np.empty((len(term), len(study.coding.columns)), kind)
     for start in range(0, len(term), _CHUNK):  # in pieces that stay in the cache
         piece = slice(start, start + _CHUNK)
         terms = np.arange(term[piece][0], term[piece][-1] + 1)
@@ -232,6 +251,49 @@ def _differences(study: Study) -> Differences:
 
 
 _CHUNK = 16_384
+
+# %% ../../../nbs/conjoint/1_data/2_study.ipynb #0697fa8e
+def _task_of_halves(study: Study) -> Ints:
+    """Each task's number, twice if its worst was a real choice."""
+    assert study.worst is not None
+    offered = study.sizes - (study.worst_from == "rest")
+    return np.repeat(np.arange(len(offered)), 1 + ((study.worst >= 0) & (offered > 1)))
+
+
+def halves(study: Study) -> Study:
+    """A MaxDiff study with each worst as a task of its own; anything else as it is."""
+    if not isinstance(study, Study) or study.worst is None:
+        return study
+    task = _task_of_halves(study)
+    second = np.diff(task, prepend=-1) == 0
+    shorter = second & (study.worst_from == "rest")
+    gone = np.where(shorter, study.chosen[task], study.sizes[task])
+    start = offsets(study.sizes[task] - shorter)
+    half = owners(start)
+    position = np.arange(len(half)) - start[half]
+    rows = study.task_start[task[half]] + position + (position >= gone[half])
+    answer = np.where(second, study.worst[task], study.chosen[task])
+    return replace(
+        study,
+        profiles=study.profiles[rows],
+        is_none=study.is_none[rows],
+        tasks=study.tasks[task],
+        task_start=start,
+        person_start=np.searchsorted(task, study.person_start),
+        chosen=answer - (answer > gone),
+        worst=None,
+        _whole=study.marks,
+        _negated=second[half],
+    )
+
+
+def needs_products(study: Study, what: str) -> None:
+    """Refuse a MaxDiff study, for something that is about products."""
+    if isinstance(study, Study) and study.is_maxdiff:
+        raise DataError(
+            f"{what} needs products with attributes, and a MaxDiff study only ranks "
+            "single items. Fit it with fit_hb, and use item_scores or turf."
+        )
 
 # %% ../../../nbs/conjoint/1_data/2_study.ipynb #25b92a9c
 def _held_out(
@@ -266,6 +328,7 @@ def _take(study: Study, tasks: Bools) -> Study:
         weights=study.weights[people],
         _whole=study.marks,
         bought=None if study.bought is None else study.bought[tasks],
+        worst=None if study.worst is None else study.worst[tasks],
         covariates=None if study.covariates is None else study.covariates[people],
     )
 
@@ -301,6 +364,8 @@ def _to_frame(study: Study) -> pd.DataFrame:
         "alternative": position + 1,
         "chosen": (position == study.chosen[task]).astype(int),
     }
+    if study.worst is not None:
+        columns["chosen"] -= position == study.worst[task]
     if study.is_none.any():
         columns["none"] = study.is_none.astype(int)
     if study.bought is not None:
@@ -359,11 +424,13 @@ def _describe(study: Study) -> list[str]:
     if (study.weights != 1).any():
         roles.append(("weights", f"{study.weights.min():g} to {study.weights.max():g}"))
     width = max(len(name) for name, _ in roles)
-    return [
-        f"Conjoint study: {study.extent} ({tasks} each) of {_span(study.sizes)} "
-        f"alternatives, {len(coding.columns)} parameters",
-        *(f"  {name:{width}}  {role}" for name, role in roles),
-    ]
+    size = f"{study.extent} ({tasks} each) of {_span(study.sizes)}"
+    title = f"Conjoint study: {size} alternatives, {len(coding.columns)} parameters"
+    if study.worst is not None:
+        title = (
+            f"MaxDiff study: {size} items; {(study.worst >= 0).mean():.0%} have a worst"
+        )
+    return [title, *(f"  {name:{width}}  {role}" for name, role in roles)]
 
 # %% ../../../nbs/conjoint/1_data/2_study.ipynb #bfcf25f5
 def _summary(study: Study) -> pd.DataFrame:

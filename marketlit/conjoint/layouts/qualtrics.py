@@ -28,7 +28,7 @@ from ...core.jit import Bools
 from ...core.tables import Source, Table, read_table
 
 # %% auto #0
-__all__ = ['read_qualtrics']
+__all__ = ['without_headings', 'read_qualtrics']
 
 # %% ../../../nbs/conjoint/9_layouts/inside/qualtrics.ipynb #492f5e85
 _FIELD = re.compile(r"([a-z]+)[-.](\d+)[-.](\d+)(?:[-.](\d+))?", re.IGNORECASE)
@@ -85,10 +85,11 @@ def _fields(table: Table, tasks: int) -> tuple[Table, list[_Field]]:
             f"The file shows {most} tasks and `choices` names {tasks}. List one column "
             "for each task, in order."
         )
-    return _without_headings(table, fields[0].level), fields
+    return without_headings(table, fields[0].level), fields
 
 
-def _without_headings(table: Table, field: str) -> Table:
+def without_headings(table: Table, field: str) -> Table:
+    """The table without the export's extra header rows, which name a `field` again."""
     top = table.take(np.arange(min(2, len(table)))).text(field)
     headings = sum(
         text.casefold() == field.casefold() or "ImportId" in text for text in top

@@ -24,7 +24,7 @@ from ...core.ragged import offsets, owners
 from ...core.tables import Source, Table, read_table
 
 # %% auto #0
-__all__ = ['Labels', 'decoded', 'roles', 'read_sawtooth']
+__all__ = ['Labels', 'decoded', 'roles', 'starting', 'plan_of', 'tasks_seen', 'read_sawtooth']
 
 # %% ../../../nbs/conjoint/9_layouts/inside/sawtooth.ipynb #35536211
 Labels = Source | Mapping[str, Sequence[Label]]
@@ -97,14 +97,17 @@ def roles(products: Table, coded: bool, options: dict[str, Any]) -> dict[str, An
 _STEMS = ["version"], ["task"], ["concept", "alternative"]
 
 
-def _starting(table: Table, *stems: str) -> str | None:
+def starting(table: Table, *stems: str) -> str | None:
     """The column called one of `stems`, or else the first that starts with one."""
     found = [name for name in table.columns if folded(name).startswith(stems)]
     return min(found, key=lambda name: folded(name) not in stems, default=None)
 
 
-def _plan(
-    design: Source, named: list[str | None], shared: str | None, encoding: str | None
+def plan_of(
+    design: Source | Table,
+    named: list[str | None],
+    shared: str | None,
+    encoding: str | None,
 ) -> tuple[Tasks, list[str], bool]:
     """The design by version and task, its attributes, and whether it has versions.
 
@@ -117,11 +120,11 @@ def _plan(
     )
     table.select(filter(None, named))
     version, task, concept = (
-        _starting(table, *([folded(name)] if name else stems))
+        starting(table, *([folded(name)] if name else stems))
         for name, stems in zip(named, _STEMS, strict=True)
     )
     if version is None and shared and table.has(shared):
-        version = _starting(table, folded(shared))
+        version = starting(table, folded(shared))
     if task is None or concept is None:
         raise DataError(
             "A design needs the columns Task and Concept, and usually Version. This "
@@ -166,7 +169,7 @@ def _tasks_of(plan: Tasks, version: Ints, columns: list[str], needed: Any) -> In
     return np.asarray(start[version, None] + np.arange(len(columns)))
 
 
-def _seen(
+def tasks_seen(
     plan: Tasks,
     people: Table,
     version: str | None,
@@ -293,7 +296,7 @@ def read_sawtooth(
     - Other options are those of `read`.
     """
     named = [design_version, design_task, design_concept]
-    plan, names, has_versions = _plan(design, named, version, encoding)
+    plan, names, has_versions = plan_of(design, named, version, encoding)
     people = read_table(
         responses,
         optional=as_list(choices),
@@ -302,9 +305,9 @@ def read_sawtooth(
     )
     one_row_each(people, respondent)
     choices, fixed = as_list(choices) or _random_tasks(people), as_list(fixed)
-    version = version or (_starting(people, "sys cbcversion") if has_versions else None)
+    version = version or (starting(people, "sys cbcversion") if has_versions else None)
     picks = _picks(people, [*choices, *fixed], none)
-    seen = _seen(
+    seen = tasks_seen(
         plan, people, version, as_list(tasks), picks[:, : len(choices)] != 0, choices
     )
     seen = np.where(picks != 0, np.hstack([seen, _fixed(plan, people, fixed)]), 0)

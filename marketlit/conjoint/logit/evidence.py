@@ -6,13 +6,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtr, ndtri
 
 from ..data.coding import Attribute
-from ..data.study import Study
+from ..data.study import Study, halves
 from ...core.jit import Bools, Floats
 from ...core.ragged import owners
 
@@ -40,8 +41,15 @@ def _leanings(study: Study) -> Floats:
     return np.asarray(leanings @ (axes[:, told] / np.sqrt(variances[told])))
 
 # %% ../../../nbs/conjoint/2_logit/5_evidence.ipynb #31c0da32
+_ENOUGH_CELLS = 5_000_000
+
+
 def chance_of_guessing(study: Study) -> float:
     """The p-value of the idea that choices have nothing to do with the attributes."""
+    if (excess := len(study.profiles) * study.coding.width // _ENOUGH_CELLS) > 1:
+        study = study.take(study.owner % excess == 0)  # plenty, and spares memory
+    if study.is_maxdiff:  # even a guesser's worst is never their best
+        study = halves(replace(study, worst_from="rest"))
     leanings, first = _leanings(study), study.person_start[:-1]
     if not leanings.size:
         return 1.0
@@ -74,6 +82,7 @@ def favourite_position(study: Study) -> tuple[int, float, float] | None:
 def doubts(study: Study) -> tuple[list[str], bool]:
     """Sentences on how people answered, and whether any taste may be claimed."""
     said, tested = [], study
+    noun = "items" if study.is_maxdiff else "attributes"
     if favourite := favourite_position(study):
         position, share, fair = favourite
         said.append(
@@ -84,7 +93,7 @@ def doubts(study: Study) -> tuple[list[str], bool]:
         tested = study.take(~pd.Index(study.task_kinds).duplicated())
     if (p := chance_of_guessing(tested)) > 0.05:
         said.append(
-            f"The attributes explain the choices no better than chance (p = {p:.2f}), "
+            f"The {noun} explain the choices no better than chance (p = {p:.2f}), "
             "so this survey supports no ranking of them, and no preference."
         )
     return said, p <= 0.05

@@ -17,8 +17,8 @@ import pandas as pd
 from ..data.checks import counts
 from ..data.coding import NONE, Coding
 from ..data.reading import read_unanswered
-from ..data.study import Study
-from . import briefing
+from ..data.study import Study, halves, needs_products
+from . import briefing, items
 from marketlit.conjoint.logit.averages import (
     Measure,
     Segments,
@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['ConjointFit', 'centred_levels', 'importances', 'zero_centred_diffs']
+__all__ = ['ConjointFit', 'measure_named', 'centred_levels', 'importances', 'zero_centred_diffs']
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #bcbbaeb9
 _STRANGERS, _KEPT_REFITS = 2_000, 5
@@ -139,14 +139,14 @@ class ConjointFit(Fit):
         return tabulate(self, _worths(self.study.coding), by, intervals, population)
 
     def compare_segments(
-        self, by: Segments, measure: str = "importances", *, population: bool = True
+        self, by: Segments, measure: str | None = None, *, population: bool = True
     ) -> pd.DataFrame:
         """The `difference` between each pair of segments, with 95% limits.
 
-        `measure` is "importances" or "partworths". The rest is as in `partworths`.
+        `measure` is "importances" (for MaxDiff, "scores") or "partworths"; the first
+        by default. The rest is as in `partworths`.
         """
-        measures = {"importances": _importances, "partworths": _worths}
-        chosen = measures[one_of("measure", measure, measures)](self.study.coding)
+        chosen = measure_named(self.study, measure)
         members, names = membership(self.study, by)
         draws = by_draw(self.for_segments(by), chosen, members, population)
         parts = {name: draws[:, n] for n, name in enumerate(names) if n}
@@ -169,7 +169,8 @@ class ConjointFit(Fit):
         """`data` as a long table, with each alternative's `probability`.
 
         `known` marks respondents who are in the fit. Their own weights are used, and
-        for everyone else the population's, drawn with `seed`.
+        for everyone else the population's, drawn with `seed`. In MaxDiff it is the
+        probability of being picked as best.
 
         - `data`: a study, or a file or DataFrame of new tasks, with a row for each
           alternative and no need of answers.
@@ -197,9 +198,11 @@ class ConjointFit(Fit):
     ) -> pd.Series:
         """`hit_rate` and `log_loss` a task on `data`, beside those of guessing.
 
-        Ties split a hit. In a dual response the forced choice is scored.
+        Ties split a hit. In a dual response the forced choice is scored, and in
+        MaxDiff the best and the worst count as a task each.
         `same_people` and `seed` are as in `predict`.
         """
+        data = halves(data)
         found = predictions(self, data, seed, same_people)
         figures = {
             "hit_rate": found.hit.mean(),
@@ -211,8 +214,8 @@ class ConjointFit(Fit):
         return pd.Series(figures)
 
     def plot(self, by: Segments | None = None) -> Figure:
-        """Importances and part-worths, for everyone or `by` segment."""
-        return _plot(self, by)
+        """Importances and part-worths, or item scores; for everyone or `by` segment."""
+        return (items.plot_scores if self.study.is_maxdiff else _plot)(self, by)
 
     def findings(self) -> list[str]:
         """What matters most, and which levels are liked, as far as the data show."""
@@ -220,26 +223,36 @@ class ConjointFit(Fit):
 
     @property
     def heading(self) -> str:
+        if self.study.is_maxdiff:
+            return (
+                f"What people put first, of {len(items.item_names(self.study))} items"
+            )
         return f"How people choose: {listed(self.study.coding.names, 4)}"
 
     def studied(self) -> str:
+        if self.study.is_maxdiff:
+            return items.survey_in_words(self.study)
         return briefing.survey_in_words(self.study)
 
     def conclusion(self) -> list[str]:
         if not self._doubts[1] or self._importance.empty:
             return list(briefing.NO_TASTES)
+        if self.study.is_maxdiff:
+            return list(items.conclusion_of(self._importance))
         main = self._importance.mean().nlargest(5).index
         worths = {name: _worth_draws(self, name) for name in main}
         return briefing.conclusion_of(self.study.coding, self._importance, worths)
 
     def how_sure(self) -> str:
-        return briefing.sureness_of(self._importance) if self._doubts[1] else ""
+        sureness = items.sureness_of if self.study.is_maxdiff else briefing.sureness_of
+        return sureness(self._importance) if self._doubts[1] else ""
 
     def failed_checks(self) -> list[str]:
         return [*self._doubts[0], *super().failed_checks()]
 
     def guides(self) -> dict[str, Guide]:
-        return dict(briefing.GUIDES)
+        own = items.GUIDES if self.study.is_maxdiff else {}
+        return own | {k: v for k, v in briefing.GUIDES.items() if k not in own}
 
     @cached_property
     def _doubts(self) -> tuple[list[str], bool]:
@@ -247,8 +260,8 @@ class ConjointFit(Fit):
 
     @cached_property
     def _importance(self) -> pd.DataFrame:
-        """Draws of the population's importances; none if nobody has any taste."""
-        measure = _importances(self.study.coding)
+        """Draws of the population's importances or scores; none without any taste."""
+        measure = measure_named(self.study, None)
         draws = by_draw(self, measure, self.study.weights[None], True)[:, 0]
         return pd.DataFrame(draws, columns=measure.columns).dropna()
 
@@ -259,13 +272,16 @@ class ConjointFit(Fit):
     def notes(self) -> list[str]:
         """What the reader skipped or assumed, and who has no preferences at all."""
         notes = list(self.study.notes)
+        if self.study.is_maxdiff:
+            return notes
         if flat := int(importances(self).isna().all(axis=1).sum()):
             notes.append(f"Left out of importances, all part-worths being 0: {flat:,}.")
         return notes
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Averages, segments, counts, and each respondent's figures by original id."""
-        return {**super().tables(), **dict(_tables(self))}
+        own = _item_tables if self.study.is_maxdiff else _tables
+        return {**super().tables(), **dict(own(self))}
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #033315e6
 def _worths(coding: Coding) -> Measure:
@@ -280,6 +296,14 @@ def _importances(coding: Coding) -> Measure:
         return np.asarray(100 * ranges / np.where(total > 0, total, np.nan))
 
     return Measure(shares, pd.Index(coding.names, name="attribute"), False)
+
+
+def measure_named(study: Study, name: str | None) -> Measure:
+    """Part-worths, or by default the study's importances or scores."""
+    main = "scores" if study.is_maxdiff else "importances"
+    if one_of("measure", name or main, [main, "partworths"]) == "partworths":
+        return _worths(study.coding)
+    return items.scores(study) if study.is_maxdiff else _importances(study.coding)
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #f4599a48
 def centred_levels(coding: Coding) -> pd.DataFrame:
@@ -332,6 +356,7 @@ def importances(
     - `of_means`: work them out once, from each person's mean part-worths, as Sawtooth
       Software does. That overstates the leading attribute, and has no interval.
     """
+    needs_products(fit.study, "A table of importances")
     if of_means and intervals:
         raise DataError("Importances of the means have no interval: drop `of_means`.")
     measure = _importances(fit.study.coding)._replace(linear=of_means)
@@ -390,7 +415,6 @@ def _tastes(fit: ConjointFit) -> Iterator[str]:
         )
     for name in shares[shares > 0].nlargest(5).index:
         yield _liking(fit, name)
-    yield from fit._more_findings()
 
 
 def _findings(fit: ConjointFit) -> Iterator[str]:
@@ -398,7 +422,10 @@ def _findings(fit: ConjointFit) -> Iterator[str]:
     said, has_tastes = fit._doubts
     yield from said
     if has_tastes:
-        yield from _tastes(fit)
+        yield from (
+            items.conclusion_of(fit._importance) if study.is_maxdiff else _tastes(fit)
+        )
+        yield from fit._more_findings()
     asked = np.add.reduceat(study.is_none, study.task_start[:-1]) > 0
     declined = study.is_none[study.chosen_rows]
     if study.bought is not None:
@@ -408,18 +435,30 @@ def _findings(fit: ConjointFit) -> Iterator[str]:
         yield f"Respondents would buy none of the products in {share:.0%} of tasks."
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #66ba5be4
+def _segment_tables(fit: ConjointFit, what: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    covariates, measure = fit.study.covariates, measure_named(fit.study, None)
+    for name, values in () if covariates is None else covariates.iloc[:, :5].items():
+        if values.dtype.kind == "f" or values.nunique() <= 12:
+            with suppress(DataError):  # too few answers to fit each segment
+                yield f"{what} by {name}", tabulate(fit, measure, name, False).T
+                yield f"Differences by {name}", fit.compare_segments(name)
+
+
+def _item_tables(fit: ConjointFit) -> Iterator[tuple[str, pd.DataFrame]]:
+    yield "Scores", items.score_table(fit, None, True)
+    yield from _segment_tables(fit, "Scores")
+    yield "Scores by respondent", tabulate(fit, items.scores(fit.study), None, False)
+    yield "Part-worths by respondent", fit.partworths()
+
+
 def _tables(fit: ConjointFit) -> Iterator[tuple[str, pd.DataFrame]]:
-    covariates, scaled = fit.study.covariates, zero_centred_diffs(fit)
+    scaled = zero_centred_diffs(fit)
     table = importances(fit, intervals=True).rename(columns={"mean": "percent"})
     if len(fit.person_draws) > 1:
         table["of the means"] = averages(fit, importances(fit, of_means=True))
     yield "Importance", table
     yield "Zero-centred diffs", averages(fit, scaled).to_frame("average")
-    for name, values in () if covariates is None else covariates.iloc[:, :5].items():
-        if values.dtype.kind == "f" or values.nunique() <= 12:
-            with suppress(DataError):  # too few answers to fit each segment
-                yield f"Importance by {name}", importances(fit, name).T
-                yield f"Differences by {name}", fit.compare_segments(name)
+    yield from _segment_tables(fit, "Importance")
     yield "Counts", counts(fit.study)
     yield "Part-worths by respondent", fit.partworths()
     yield "Importance by respondent", importances(fit)

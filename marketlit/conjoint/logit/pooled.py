@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,12 +20,13 @@ from ..data.checks import blind_directions, check_size
 from ..data.study import Differences, Study
 from .partworths import ConjointFit
 from ...core.errors import ConvergenceWarning, DataError, listing
-from ...core.jit import Floats, Ints, kernel
+from ...core.jit import Bools, Floats, Ints, kernel
 from ...core.parallel import Seed
 from ...core.ragged import owners
 
 # %% auto #0
-__all__ = ['Evaluation', 'evaluate', 'maximise', 'LogitFit', 'fit_logit']
+__all__ = ['Evaluation', 'by_term', 'evaluate', 'maximise', 'newton', 'inverse', 'mirrored', 'LogitFit', 'information_at_zero',
+           'runaway', 'weak_precision', 'fit_logit']
 
 # %% ../../../nbs/conjoint/2_logit/2_pooled.ipynb #af6362ae
 @kernel(fast=True)
@@ -71,11 +72,17 @@ def _gram(rows: Floats, weights: Floats) -> Floats:
     return total
 
 
+def by_term(rows: Floats, start: Ints, beta: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each term's log-probability, each rival's `p`, and each term's gradient `m`."""
+    log_p, p = np.empty(len(start) - 1), np.empty(len(rows))
+    m = np.empty((len(log_p), len(beta)))
+    _terms(rows, start, beta, log_p, p, m)
+    return log_p, p, m
+
+
 def evaluate(rows: Floats, start: Ints, weights: Floats, beta: Floats) -> Evaluation:
     """The logit's log-likelihood and derivatives, with one weight a term."""
-    log_p, p = np.empty(len(weights)), np.empty(len(rows))
-    m = np.empty((len(weights), len(beta)))
-    _terms(rows, start, beta, log_p, p, m)
+    log_p, p, m = by_term(rows, start, beta)
     information = _gram(rows, p * np.repeat(weights, np.diff(start))) - _gram(
         m, weights
     )
@@ -87,15 +94,25 @@ def maximise(
     rows: Floats, start: Ints, weights: Floats, centre: Floats, precision: Floats
 ) -> tuple[Floats, Evaluation]:
     """Newton's method from `centre`, under a normal prior; zero precision is flat."""
-    beta, here = centre, evaluate(rows, start, weights, centre)
-    height = here.value
+    return newton(partial(evaluate, rows, start, weights), centre, centre, precision)
+
+
+def newton(
+    hill: Callable[[Floats], Evaluation],
+    beta: Floats,
+    centre: Floats,
+    precision: Floats,
+) -> tuple[Floats, Evaluation]:
+    """The same for any log-likelihood, from `beta`."""
+    here = hill(beta)
+    height = here.value - (beta - centre) @ precision @ (beta - centre) / 2
     for _ in range(100):
         gradient = here.scores.sum(axis=0) - precision @ (beta - centre)
-        step = _inverse(here.information + precision) @ gradient
+        step = inverse(here.information + precision) @ gradient
         if step @ gradient < 1e-9:  # twice what the step promises to gain
             break
         for _ in range(30):
-            there = evaluate(rows, start, weights, beta + step)
+            there = hill(beta + step)
             away = beta + step - centre
             if (reached := there.value - away @ precision @ away / 2) >= height:
                 break
@@ -106,7 +123,7 @@ def maximise(
     return beta, here
 
 
-def _inverse(matrix: Floats) -> Floats:
+def inverse(matrix: Floats) -> Floats:
     """The inverse of a positive matrix, whatever the units of its columns."""
     unit = np.sqrt(np.maximum(np.diag(matrix), 1e-150))
     units = np.outer(unit, unit)
@@ -138,6 +155,16 @@ def _widened(study: Study, terms: Differences) -> tuple[Floats, list[str]]:
     extra = [terms.rows[:, k] * facts[name].to_numpy()[person] for k, name in shifts]
     rows = np.column_stack([terms.rows, *extra])
     return rows, names + [f"{names[k]} x {name}" for k, name in shifts]
+
+# %% ../../../nbs/conjoint/2_logit/2_pooled.ipynb #38ab8223
+def mirrored(estimate: Floats, covariance: Floats, pairs: int) -> Floats:
+    """Normal draws, in mirrored pairs so that their mean is the estimate."""
+    errors = np.sqrt(np.diag(covariance))
+    correlation = covariance / np.outer(errors, errors)
+    noise = errors * np.random.default_rng(0).multivariate_normal(
+        0 * errors, correlation, pairs, check_valid="ignore", method="eigh"
+    )
+    return estimate + np.stack([noise, -noise], axis=1).reshape(-1, len(errors))
 
 # %% ../../../nbs/conjoint/2_logit/2_pooled.ipynb #0d717466
 _DRAWS = 400
@@ -176,16 +203,10 @@ class LogitFit(ConjointFit):
 
     @cached_property
     def _drawn(self) -> Floats:
-        """(D, P) coefficients, in mirrored pairs so that their mean is the estimate."""
+        """(D, P) coefficients."""
         cells = self.person_means.size if self.study.covariate_effects else 1
         pairs = int(np.clip(10_000_000 // cells, 20, _DRAWS // 2))
-        errors = self.standard_errors.to_numpy()
-        correlation = self.covariance.to_numpy() / np.outer(errors, errors)
-        noise = errors * np.random.default_rng(0).multivariate_normal(
-            0 * errors, correlation, pairs, check_valid="ignore", method="eigh"
-        )
-        mirrored = np.stack([noise, -noise], axis=1).reshape(-1, len(errors))
-        return np.asarray(self.coefficients.to_numpy() + mirrored)
+        return mirrored(self.coefficients.to_numpy(), self.covariance.to_numpy(), pairs)
 
     @cached_property
     def person_draws(self) -> Floats:
@@ -274,30 +295,49 @@ _FEWEST_CLUSTERS = 10
 _WEAK_SD = 5  # of the utility across a column's range
 
 
-def _estimate(study: Study) -> LogitFit:
-    terms = study.differences()
-    rows, names = _widened(study, terms)
-    scale = study.weights.mean()
-    weights = study.weights[study.owner[terms.task]] / (scale or 1)
-    zero, flat = np.zeros(len(names)), np.zeros((len(names), len(names)))
-    null = evaluate(rows, terms.term_start, weights, zero)
-    if (blind := blind_directions(null.information)).size:
+def information_at_zero(
+    rows: Floats, start: Ints, weights: Floats, names: Sequence[str]
+) -> Floats:
+    """What the tasks would tell if everyone guessed; refused if that is too little."""
+    null = evaluate(rows, start, weights, np.zeros(len(names))).information
+    if (blind := blind_directions(null)).size:
         tangled = np.array(names)[np.abs(blind).max(axis=1) > 1e-5]
         raise DataError(
             f"These tasks cannot tell apart the effects of {listing(tangled)}. "
             "Hold out fewer tasks, merge rare levels or drop an interaction."
         )
-    beta, top = maximise(rows, terms.term_start, weights, zero, flat)
+    return null
 
-    left, directions = eigh(top.information, null.information)
-    drift = np.abs(directions[:, left < 1e-7]).T * np.sqrt(np.diag(null.information))
-    unbounded = tuple(np.array(names)[(drift > 0.1).any(axis=0)].tolist())
-    values, prior = (float(scale * top.value), float(scale * null.value)), flat
-    if unbounded:
-        reach = np.abs(rows).max(axis=0) * np.isin(names, unbounded)
-        prior = np.diag((reach / _WEAK_SD) ** 2)
+
+def runaway(information: Floats, null: Floats) -> Bools:
+    """The coefficients about which the information has all but vanished."""
+    left, directions = eigh(information, null)
+    drift = np.abs(directions[:, left < 1e-7]).T * np.sqrt(np.diag(null))
+    return np.asarray((drift > 0.1).any(axis=0))
+
+
+def weak_precision(rows: Floats) -> Floats:
+    """For each coefficient, that of a prior which only rules out the absurd."""
+    reach = np.maximum(rows.max(axis=0), -rows.min(axis=0)).astype(float)
+    return np.asarray((reach / _WEAK_SD) ** 2)
+
+# %% ../../../nbs/conjoint/2_logit/2_pooled.ipynb #79c28e97
+def _estimate(study: Study) -> LogitFit:
+    terms = study.differences()
+    rows, names = _widened(study, terms)
+    scale = study.weights.mean()
+    weights = study.weights[study.owner[terms.task]] / (scale or 1)
+    zero, prior = np.zeros(len(names)), np.zeros((len(names), len(names)))
+    null = information_at_zero(rows, terms.term_start, weights, names)
+    beta, top = maximise(rows, terms.term_start, weights, zero, prior)
+
+    guessing = -weights @ np.log1p(np.diff(terms.term_start))
+    values = float(scale * top.value), float(scale * guessing)
+    loose = runaway(top.information, null)
+    if unbounded := tuple(np.array(names)[loose].tolist()):
+        prior = np.diag(weak_precision(rows) * loose)
         beta, top = maximise(rows, terms.term_start, weights, zero, prior)
-    covariance = _inverse(top.information + prior)
+    covariance = inverse(top.information + prior)
     people = np.count_nonzero(study.weights)
     clustered = people > max(len(names), _FEWEST_CLUSTERS - 1) and not unbounded
     if clustered:

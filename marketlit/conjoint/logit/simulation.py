@@ -19,6 +19,7 @@ from ..data.attributes import attribute_of
 from ..data.checks import check_size
 from ..data.coding import MAX_LEVELS, Attribute, Coding, Label
 from ..data.study import Study
+from .items import utilities
 from .partworths import ConjointFit
 from ...core.errors import DataError, as_list, one_of, whole_number
 from ...core.jit import Bools, Floats, Ints
@@ -44,7 +45,21 @@ def answer(study: Study, weights: ArrayLike, *, seed: Seed = None) -> Study:
     if study.bought is not None:
         walking_away = (tastes @ coding.none_row)[study.owner]
         bought = (best > walking_away + rng.gumbel(size=len(best))).astype(np.int64)
-    return replace(study, chosen=chosen - start, bought=bought)
+    return _with_worst(
+        replace(study, chosen=chosen - start, bought=bought), tastes, rng
+    )
+
+
+def _with_worst(study: Study, tastes: Floats, rng: np.random.Generator) -> Study:
+    """In a MaxDiff study, the worsts: choices among the rest, upside down."""
+    if study.worst is None:
+        return study
+    task, start = owners(study.task_start), study.task_start[:-1]
+    dislike = rng.gumbel(size=len(task))
+    dislike -= utilities(tastes)[study.owner[task], study.profiles[:, 0].astype(int)]
+    dislike[study.chosen_rows] = -np.inf
+    worst = np.lexsort((-dislike, task))[start] - start
+    return replace(study, worst=np.where(study.worst < 0, -1, worst))
 
 
 def _shaped(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Floats:

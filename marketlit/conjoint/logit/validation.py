@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from ..data.study import Study, choice_probabilities
+from ..data.study import Study, choice_probabilities, halves
 from .partworths import ConjointFit
 from .pooled import LogitFit, fit_logit, maximise
 from .prediction import Predictions, predictions
@@ -88,7 +88,7 @@ def compare(
     saw some task, `share_error` is the mean absolute error of its shares.
     `new_respondents` counts those who had to be predicted from the population.
     """
-    seed = resolve_seed(seed)
+    seed, test = resolve_seed(seed), halves(test)
     found = {
         name: predictions(fit, test, seed, same_people)
         for name, fit in _named(fits).items()
@@ -117,6 +117,7 @@ def compare(
 # %% ../../../nbs/conjoint/2_logit/4_validation.ipynb #28406530
 def _rlh(study: Study, weights: Floats) -> Floats:
     """Each respondent's geometric mean probability of the answers they gave."""
+    study = halves(study)
     person = study.owner[owners(study.task_start)]
     utility = sum(x * w[person] for x, w in zip(study.design.T, weights.T, strict=True))
     chosen = choice_probabilities(np.asarray(utility), study.task_start)[
@@ -166,6 +167,9 @@ def _cut_off(fit: ConjointFit, among: Bools, rng: np.random.Generator) -> float:
             None if shown.bought is None else rng.integers(2, size=len(shown.tasks))
         )
         guessed = replace(shown, chosen=rng.integers(shown.sizes), bought=bought)
+        if shown.worst is not None:
+            other = (guessed.chosen + rng.integers(1, shown.sizes)) % shown.sizes
+            guessed = replace(guessed, worst=np.where(shown.worst < 0, -1, other))
         terms, weights = guessed.differences(), []
         for first, last in pairwise(terms.person_start):
             start = terms.term_start[first : last + 1]
@@ -198,6 +202,8 @@ def respondent_quality(fit: ConjointFit, *, seed: Seed = 0) -> pd.DataFrame:
     rlh = _rlh(study, fit.person_means)
     chance = np.exp(-np.add.reduceat(np.log(study.sizes), start) / tasks)
     unlikely = chance ** (tasks - 1) < 0.01
+    if study.is_maxdiff:
+        chance = _rlh(study, np.zeros_like(fit.person_means))
     declined = study.is_none[study.chosen_rows]
     same = np.logical_and.reduceat(
         study.chosen == study.chosen[start][study.owner], start

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..data.study import Study
+from ..data.study import Study, needs_products
 from ..logit.partworths import ConjointFit, importances
 from ..logit.sampling import resampling_counts
 from .elimination import in_use, shrinkage_ends
@@ -166,6 +166,7 @@ def _values(name: str, given: Any, low: float, high: float) -> Floats:
 def _checked(study: Study) -> Comparisons:
     if not isinstance(study, Study):
         raise DataError("Pass a Study, from `conjoint.read`, as the data to fit.")
+    needs_products(study, "The SVM, which picks out attributes,")
     if np.diff(study.person_start).max() < 2:
         raise DataError(
             "The SVM fits each respondent alone and checks itself on a task left out, "
