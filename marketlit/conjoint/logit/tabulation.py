@@ -200,7 +200,7 @@ def _findings(effects: Effects) -> Iterator[str]:
     for (name, level), value in clear.groupby(level=0, sort=False).head(1).items():
         offers = f"Offers with {name} '{level}' are chosen"
         if effects.kind == "mean":
-            yield f"{offers} {value:.0%} of the time (all offers: {effects.origin:.0%})."
+            yield f"{offers} {value:.0%} of the time (overall, {effects.origin:.0%})."
         else:
             base = everyone.loc[[name], "standard_error"].idxmin()[1]
             change = f"{100 * abs(value):.0f} points {'more' if value > 0 else 'less'}"
