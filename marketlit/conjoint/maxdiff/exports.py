@@ -242,7 +242,7 @@ def from_design(
         )
     if has_versions and not version:
         version = starting(people, "version", "sys maxdiffversion", "sys version")
-    filled = np.column_stack([~people.absent(c) for c in bests + worsts]).any(axis=1)
+    filled = np.array([~people.absent(c) for c in bests + worsts]).sum(axis=0) > 0
     answered = np.repeat(filled[:, None], len(bests), axis=1)
     seen = np.where(answered, tasks_seen(plan, people, version, [], answered, bests), 0)
     shown = owners(start := offsets(plan.sizes[seen].ravel()))
