@@ -8,7 +8,7 @@ from __future__ import annotations
 import html
 import math
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # %% auto #0
 __all__ = ['COLOURS', 'new_figure', 'wrap', 'interval', 'text_html', 'number', 'money', 'formats', 'table_html', 'listed',
-           'figure_html', 'live']
+           'showing', 'figure_html', 'live']
 
 # %% ../../nbs/core/inside/display.ipynb #5356f845
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")
@@ -109,6 +109,29 @@ def listed(things: Iterable[Any], most: int = 8) -> str:
     if len(texts) > most + 1:
         texts[most:] = [f"{len(texts) - most} more"]
     return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+# %% ../../nbs/core/inside/display.ipynb #ba8246de
+def showing(
+    *,
+    percent: Sequence[str] = (),
+    prices: Sequence[str] = (),
+    hide: Sequence[str] = (),
+    names: Mapping[str, str] | None = None,
+) -> Callable[[pd.DataFrame], pd.DataFrame]:
+    """A function that writes these columns, where a table has them, for reading."""
+    styles = dict.fromkeys(percent, "{:z.1%}".format) | dict.fromkeys(prices, money)
+
+    def shown(table: pd.DataFrame) -> pd.DataFrame:
+        columns = [
+            column.map(styles[name], na_action="ignore")
+            if name in styles and column.dtype.kind in "fi"
+            else column
+            for name, column in table.items()
+        ]
+        table = pd.concat(columns, axis=1).drop(columns=list(hide), errors="ignore")
+        return table.rename(columns=names or {})
+
+    return shown
 
 # %% ../../nbs/core/inside/display.ipynb #5c6e09e3
 def _rendered(item: Any) -> str:

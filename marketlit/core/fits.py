@@ -6,26 +6,36 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import pandas as pd
 
 from .chains import Run
-from .display import formats, interval, table_html, text_html
+from marketlit.core.display import (
+    formats,
+    interval,
+    listed,
+    money,
+    showing,
+    table_html,
+    text_html,
+)
 
 if TYPE_CHECKING:
     import xarray as xr
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['Guide', 'Reportable', 'Fit', 'Bayesian']
+__all__ = ['Guide', 'Reportable', 'Fit', 'Bayesian', 'Trial', 'Recommendation', 'prices_in_words', 'gain_in_words']
 
 # %% ../../nbs/core/inside/fits.ipynb #0295043b
 class Guide(NamedTuple):
-    """How to read a table or a figure, and where in a report it goes."""
+    """How to read a table or figure, where it goes, and how a page shows the table."""
 
     text: str
     place: Literal["results", "diagnostics", "workbook"] = "results"
+    shown: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy
 
 # %% ../../nbs/core/inside/fits.ipynb #bc2687c0
 class Reportable(ABC):
@@ -179,3 +189,108 @@ class Bayesian(Fit):
             "chains": chains,
             "sweeps": self.run.sweeps,
         } | rates
+
+# %% ../../nbs/core/inside/fits.ipynb #8944721d
+class Trial(NamedTuple):
+    """The advice's `value` in one case, the `best` value there, and what has it."""
+
+    case: str
+    change: str
+    value: float
+    best: float
+    instead: str
+
+
+def _judged(trials: Iterable[Trial], measure: str) -> pd.DataFrame:
+    table = pd.DataFrame(list(trials)).set_index("case")
+    table["best"] = table[["value", "best"]].max(axis=1)
+    table["loss"] = table["best"] - table["value"]
+    size = table[["value", "best"]].abs().max(axis=1)
+    table["loss_share"] = (table["loss"] / size).fillna(0)
+    table["survives"] = table["loss_share"] <= 0.02
+    table["instead"] = table["instead"].where(table["loss_share"] > 5e-4, "")
+    order = ["survives", "value", "best", "loss", "loss_share", "instead", "change"]
+    return table[order].rename(columns={"value": measure})
+
+# %% ../../nbs/core/inside/fits.ipynb #9951a712
+class Recommendation(Reportable):
+    """The result of a search, which can test itself."""
+
+    @property
+    def measure(self) -> str:
+        """What the search made as large as it could."""
+        return "profit"
+
+    @abstractmethod
+    def _trials(self, progress: bool) -> Iterable[Trial]:
+        """The advice as planned, and then in each other case."""
+
+    def robustness(self, *, progress: bool = True) -> pd.DataFrame:
+        """Whether the advice holds if one assumption is wrong. It searches again.
+
+        One row a case, with what was changed in `change`: the advice's profit (or other
+        objective) there; the `best` to be had there, by doing `instead`; the `loss` by
+        keeping to the advice; and whether it `survives`: a `loss_share` of at most 2%.
+        """
+        if "_robustness" not in self.__dict__:
+            self.__dict__["_robustness"] = _judged(self._trials(progress), self.measure)
+        return self.__dict__["_robustness"].copy()
+
+    def failed_checks(self) -> list[str]:
+        return _failures(self.robustness(), self.measure)
+
+    def _tested(self) -> str:
+        return _in_a_sentence(self.robustness(), self.measure)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"What if we are wrong?": self.robustness()}
+
+    def guides(self) -> dict[str, Guide]:
+        return {"What if we are wrong?": _guide(self.measure)}
+
+# %% ../../nbs/core/inside/fits.ipynb #5c5a875a
+def _failures(table: pd.DataFrame, measure: str) -> list[str]:
+    return [
+        f"{'As things stand' if case == table.index[0] else f'If {case}'}, this advice "
+        f"gives up {row['loss_share']:.0%} of the {measure} to be had. "
+        f"Better then: {row['instead']}."
+        for case, row in table[~table["survives"]].iterrows()
+    ]
+
+
+def _in_a_sentence(table: pd.DataFrame, measure: str) -> str:
+    planned, others = table.iloc[0, 1], table.iloc[1:]
+    held, failed = (others.index[others["survives"] == ok] for ok in (True, False))
+    if len(failed):
+        return f"Think again if {' or if '.join(failed)}."
+    if not len(held):
+        return "It could not be tested against other assumptions."
+    worst, text = others[measure].idxmin(), f"The advice passed all {len(held)} tests"
+    if planned <= 0 or (fall := 1 - others.loc[worst, measure] / planned) < 0.01:
+        return f"{text}: {listed(held)}."
+    return f"{text}, though {measure} is {fall:.0%} lower if {worst}."
+
+
+def _guide(measure: str) -> Guide:
+    text = (
+        "Each row changes one assumption and searches again. The advice survives if "
+        f"keeping to it gives up at most 2% of the {measure} then to be had."
+    )
+    names = {"loss_share": "given up", "instead": "best then", "change": "what changed"}
+    percent = ["loss_share", "share"]
+    return Guide(
+        text, shown=showing(percent=percent, hide=["best", "loss"], names=names)
+    )
+
+# %% ../../nbs/core/inside/fits.ipynb #00473f31
+def prices_in_words(prices: pd.Series) -> str:
+    return listed(f"{name} at {money(price)}" for name, price in prices.items())
+
+
+def gain_in_words(gain: tuple[float, ...]) -> str:
+    """How sure a gain over today's prices is, from its mean and limits."""
+    if pd.isna(gain[1]):
+        return ""
+    if gain[1] > 0:
+        return "These prices very likely beat today's."
+    return "The data cannot tell whether these prices beat today's."

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -22,14 +23,22 @@ from ...core.display import wrap
 from ...core.errors import DataError, listing, nearest
 from ...core.jit import Floats
 from ...core.parallel import Seed
-from ...core.tables import read_table
+from ...core.tables import Table, read_table
 
 # %% auto #0
-__all__ = ['MAX_PRODUCTS', 'product_table', 'product_position', 'respondent_weights', 'aware_of_weights', 'crowd_of',
-           'plot_intervals']
+__all__ = ['MAX_PRODUCTS', 'product_table', 'product_position', 'by_product', 'respondent_weights', 'aware_of_weights',
+           'crowd_of', 'plot_intervals']
 
 # %% ../../../nbs/conjoint/6_market/inside/setup.ipynb #c60c003f
 MAX_PRODUCTS = 1_000
+
+
+def _names(coding: Coding, table: Table) -> Any:
+    """A file's first full column that says nothing else about the products, if any."""
+    taken = [*coding.names, "share", "cost"]
+    others = [column for column in table.columns if not matches(column, taken)]
+    filled = [column for column in others if not table.blank(column).any()]
+    return table.text(filled[0]) if filled else None
 
 
 def _from_file(coding: Coding, path: str | os.PathLike[str]) -> pd.DataFrame:
@@ -42,9 +51,7 @@ def _from_file(coding: Coding, path: str | os.PathLike[str]) -> pd.DataFrame:
         else table.text(name)
         for name, a in found.items()
     }
-    others = [column for column in table.columns if not matches(column, coding.names)]
-    filled = [column for column in others if not table.blank(column).any()]
-    return pd.DataFrame(cells, table.text(filled[0]) if filled else None)
+    return pd.DataFrame(cells, _names(coding, table))
 
 
 def product_table(coding: Coding, products: Any, has_none: bool) -> pd.DataFrame:
@@ -64,14 +71,39 @@ def product_table(coding: Coding, products: Any, has_none: bool) -> pd.DataFrame
     return products.assign(**{n: products.index.get_level_values(n) for n in named})
 
 
-def product_position(products: pd.DataFrame, product: Hashable) -> int:
+def product_position(products: pd.DataFrame | pd.Index, product: Hashable) -> int:
     """The row of the product with this name."""
-    if not (found := matches(product, products.index)):
-        hint = nearest(product, products.index)
+    names = products if isinstance(products, pd.Index) else products.index
+    if not (found := matches(product, names)):
+        hint = nearest(product, names)
         raise DataError(f"The market has no product {product!r}. {hint}")
     if len(found) > 1:
         raise DataError(f"{len(found)} products are called {product!r}. Rename one.")
     return found[0]
+
+# %% ../../../nbs/conjoint/6_market/inside/setup.ipynb #e960c27f
+def by_product(
+    coding: Coding, names: pd.Index, given: Any, what: str
+) -> dict[int, float]:
+    """Each product's `what`, by its position in `names`."""
+    if isinstance(given, str | os.PathLike):
+        table = read_table(given)
+        if not (column := matches(what, table.columns)):
+            raise DataError(f"{given} needs a column called {what!r}.")
+        heading = list(table.columns)[column[0]]
+        filled = ~table.blank(heading)
+        listed = pd.DataFrame({"filled": filled}, _names(coding, table)).index
+        given = pd.Series(table.take(filled).numbers(heading), listed[filled])
+    if not isinstance(given, Mapping | pd.Series) or not len(given):
+        raise DataError(f"Give each {what} by product, in a dict or a file.")
+    found: dict[int, float] = {}
+    for name, value in given.items():
+        if not (isinstance(value, Real) and np.isfinite(float(value))):
+            raise DataError(f"The {what} of {name!r} must be a number, not {value!r}.")
+        if (j := product_position(names, name)) in found:
+            raise DataError(f"The {what} of {name!r} is given twice.")
+        found[j] = float(value)
+    return found
 
 # %% ../../../nbs/conjoint/6_market/inside/setup.ipynb #2b617a0b
 def respondent_weights(study: Study, weights: Any) -> Floats:

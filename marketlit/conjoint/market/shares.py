@@ -140,7 +140,8 @@ class Crowd:
         """A few draws at a time, as lanes; fewer if each means much `work`."""
         people, (count, _, width) = self.blocks[0], self.draws.shape
         step = max(1, _CHUNK // (people.size * max(width, work // 500)))
-        space = lane_zeros(min(step, count), len(people), width)
+        space = lane_zeros(min(step, count), len(people), width + 1)
+        space[:, :, width] = 1  # so that a row may end with a constant
         for start in range(0, count, step):
             some = slice(start, min(start + step, count))
             draws = np.ascontiguousarray(self.draws[some], np.float32)
@@ -150,7 +151,8 @@ class Crowd:
     def shares(self, rows: Floats, scenarios: Ints | None = None) -> Floats:
         """(D, S, J) shares, in every draw, of the J products of S scenarios.
 
-        - `rows`: (P, K) coded products, or (D, P, K) if they differ by draw.
+        - `rows`: (P, K) coded products, or (D, P, K) if they differ by draw. One
+          more column, if there is one, is added to everyone's utility.
         - `scenarios` (S, J): positions in `rows`; by default one scenario of all.
         """
         rows = rows.reshape(-1, *rows.shape[-2:])

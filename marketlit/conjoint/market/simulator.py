@@ -18,6 +18,8 @@ from ..data.coding import NONE, Coding
 from ..logit.averages import Segments, segments
 from ..logit.partworths import ConjointFit
 from ..logit.sampling import estimates, segment_gaps
+from .equilibrium import Equilibrium, equilibrium_of
+from .known_shares import Known, matching_constants, wanted
 from marketlit.conjoint.market.options import (
     Levels,
     amounts_of,
@@ -31,6 +33,7 @@ from marketlit.conjoint.market.options import (
 from .randomised import randomised
 from marketlit.conjoint.market.setup import (
     aware_of_weights,
+    by_product,
     crowd_of,
     plot_intervals,
     product_position,
@@ -74,6 +77,7 @@ class Market:
     - `scale`: multiplies every utility; below 1, shares move towards equal.
     - `population`: limits are for the population that the respondents stand for,
       who are resampled with `seed`. If false, they are for these respondents.
+    - `known`: set by `calibrated`.
 
     Shares are fractions of 1. Limits hold 95%, and are NaN if there is one draw.
     """
@@ -87,6 +91,7 @@ class Market:
     scale: float = 1.0
     population: bool = True
     seed: Seed = 0
+    known: Known | None = None
 
     if TYPE_CHECKING:
         profiles = np.empty(0)
@@ -124,20 +129,69 @@ class Market:
         return _crowd(self, aware_of_weights(self.fit, self.weights))
 
     @cached_property
-    def rows(self) -> Floats:
-        """Everything on offer, coded and scaled."""
-        none = [self.scale * self.coding.none_row] * self.has_none
-        return np.vstack([self.coded(self.profiles), *none])
+    def _constants(self) -> dict[Hashable, float]:
+        return {} if self.known is None else _calibration(self, self.known)
 
-    def coded(self, profiles: Floats) -> Floats:
-        """Profiles as rows that can stand beside `rows`."""
-        return self.scale * self.coding.expand(profiles)
+    @cached_property
+    def constants(self) -> pd.Series:
+        """What calibration adds to each utility. A new product gets the average, 0."""
+        found = [self._constants.get(name, 0.0) for name in self.names]
+        return pd.Series(found, self.names, name="constant")
+
+    @cached_property
+    def rows(self) -> Floats:
+        """Everything on offer, coded and scaled; if calibrated, then its constant."""
+        none = [self.coding.none_row] * self.has_none
+        rows = self.scale * np.vstack([self.coding.expand(self.profiles), *none])
+        return rows if self.known is None else np.column_stack([rows, self.constants])
+
+    def coded(self, profiles: Floats, j: int | None = None) -> Floats:
+        """Profiles as rows that can stand beside `rows`, or in the place of row `j`."""
+        rows = self.scale * self.coding.expand(profiles)
+        if self.known is None:
+            return rows
+        constant = 0.0 if j is None else self.rows[j, -1]
+        return np.column_stack([rows, np.full(len(rows), constant)])
 
     def with_products(self, products: Any) -> Market:
         """The same people and rules, with other products."""
         other = replace(self, products=products)
-        other.__dict__["crowd"] = self.crowd
+        other.__dict__.update(crowd=self.crowd, _constants=self._constants)
         return other
+
+    def calibrated(self, shares: Any) -> Market:
+        """This market with a constant for each product, so that it has these `shares`.
+
+        A constant stays with the product of that name through every what-if.
+
+        - `shares`: fractions or percentages by product, as a dict, a Series or a file
+          with a column `share`. If they add up to 100% and leave out none, they are
+          shares among buyers. Otherwise the options left out divide the rest.
+        """
+        if not self.names.is_unique:
+            raise DataError("Constants go by name, so give each product its own.")
+        given = by_product(self.coding, self.names, shares, "share")
+        known = Known(self.products, self.has_none, self.weights, given)
+        other = replace(self, known=known)
+        other.__dict__.update(crowd=self.crowd, _constants=_calibration(self, known))
+        return other
+
+    def equilibrium(
+        self,
+        costs: Any,
+        owners: Any = None,
+        *,
+        price: str = "price",
+        progress: bool = True,
+    ) -> Equilibrium:
+        """The prices, within the tested range, from which no owner would move.
+
+        - `costs`: a unit's cost by product, as a dict, a Series or a file with a
+          column `cost`. Products without one keep their prices.
+        - `owners`: a dict of each product's owner. By default each has its own.
+        - `price`: the name of the price attribute.
+        """
+        return equilibrium_of(self, costs, owners, price, progress)
 
     def draws(self) -> pd.DataFrame:
         """Draws x products: every draw's shares, for summaries of your own."""
@@ -215,10 +269,27 @@ def _crowd(market: Market, fit: ConjointFit) -> Crowd:
     return replace(crowd, first_choice=market.rule == "first_choice")
 
 
+def _calibration(market: Market, known: Known) -> dict[Hashable, float]:
+    """The constants by name, found in the market that the known shares describe."""
+    then: Any = {
+        "products": known.products,
+        "none": known.none,
+        "weights": known.weights,
+    }
+    plain = replace(market, known=None, **then)
+    crowd = market.crowd if market.weights is known.weights else plain.crowd
+    now = crowd.shares(plain.rows).mean(axis=0)[0]
+    target = wanted(known, plain.names, now)
+    constants = matching_constants(crowd, plain.rows, target)
+    average = constants[: len(plain.products)].mean()
+    return dict(zip(plain.names, constants - average, strict=True))
+
+
 def _caption(market: Market) -> str:
     count = np.count_nonzero(respondent_weights(market.fit.study, market.weights))
     who = "the population behind" if market.population else "these"
-    return f"{RULES[market.rule or 'preference']} among {who} {count:,} respondents"
+    kind = RULES[market.rule or "preference"] + ", calibrated," * bool(market.known)
+    return f"{kind} among {who} {count:,} respondents"
 
 
 def _overview(market: Market) -> pd.DataFrame:
@@ -247,7 +318,7 @@ def swapped_shares(market: Market, j: int, profiles: Floats) -> Floats:
     size, found = len(market.rows), []
     step = max(1, 5_000 // size)  # keeps the kernel's running totals in the cache
     for start in range(0, len(profiles), step):
-        variants = market.coded(profiles[start : start + step])
+        variants = market.coded(profiles[start : start + step], j)
         scenarios = np.tile(np.arange(size), (len(variants), 1))
         scenarios[:, j] = size + np.arange(len(variants))
         shares = market.crowd.shares(np.vstack([market.rows, variants]), scenarios)
@@ -328,5 +399,5 @@ def _segments(market: Market, by: Segments) -> dict[Any, Market]:
     for n, name in enumerate(names):
         if (own := weights * (codes == n)).any():
             parts[name] = part = replace(market, weights=own)
-            part.__dict__["crowd"] = _crowd(part, fit)
+            part.__dict__.update(crowd=_crowd(part, fit), _constants=market._constants)
     return parts

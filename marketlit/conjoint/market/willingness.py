@@ -55,7 +55,7 @@ def _rises(market: Market, j: int, a: int, target: Floats, changed: Floats) -> F
         profiles = np.tile(changed, (len(d), 1))
         profiles[:, a] += direction[d] * np.ravel(distance)
         rows = np.tile(market.rows, (len(d), 1, 1))
-        rows[:, j] = market.coded(profiles)
+        rows[:, j] = market.coded(profiles, j)
         share = market.crowd.take(d).shares(rows)[:, 0, j]
         left = direction[d] * (share - target[d]) - slack[d]
         return np.reshape(left, np.shape(distance))

@@ -7,28 +7,41 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import pandas as pd
 
 from ..data.coding import Attribute
+from ..logit.briefing import RANGE
+from ..market.briefing import described
 from ..market.options import Space, amounts_of, labels_of
 from ..market.setup import plot_intervals
 from ..market.simulator import Market
+from .briefing import Move, sum_in_words
+from .costs import Accounts
 from ...core.cells import clean
-from ...core.display import new_figure, number, table_html, text_html
-from ...core.errors import listing
+from ...core.display import new_figure, number, showing, table_html, text_html
+from ...core.errors import DataError, listing
+from ...core.fits import Guide, Trial
 from ...core.jit import Floats
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['Search', 'cautions', 'too_few']
+__all__ = ['Repeatable', 'Search', 'cautions', 'too_few']
 
 # %% ../../../nbs/conjoint/7_products/inside/advice.ipynb #d36bf8fa
+class Repeatable(Protocol):
+    """A search that can be made again."""
+
+    @property
+    def accounts(self) -> Accounts: ...
+    def trials(self, after: Market, progress: bool) -> Iterator[Trial]: ...
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Search:
+class Search(Move):
     """What `best_products` found.
 
     - `table`: the top lines by rank. `share` is each product's own; the objective, its
@@ -37,6 +50,7 @@ class Search:
     - `exact`: every line was tried. If not, a better one may exist.
     - `baseline`: the objective with no new product.
     - `notes`: the method, and cautions.
+    - `launch`: what was asked, which `robustness` asks again.
     """
 
     table: pd.DataFrame
@@ -46,6 +60,7 @@ class Search:
     baseline: float
     notes: tuple[str, ...]
     seed: int
+    launch: Repeatable | None = None
 
     def __repr__(self) -> str:
         return "\n".join([self._shown().to_string(float_format=number), *self.notes])
@@ -66,21 +81,100 @@ class Search:
 
     def plot(self) -> Figure:
         """The top lines' values, with their limits."""
-        width = len(self.market.coding.names)
-        levels = self._shown().iloc[:, :width]
-        varied = levels.loc[:, (levels.nunique() > 1) | (len(levels) == 1)]
-        names = varied.apply(_described, axis=1).groupby(level="rank").agg(" + ".join)
-        figures = (
-            self.table.iloc[:, width + 1 : width + 4].groupby(level="rank").first()
-        )
-        figure, axes = new_figure(size=(7, 1 + 0.45 * len(figures)))
-        plot_intervals(axes, list(names), figures.to_numpy())
-        axes.set(xlabel=figures.columns[0].replace("_", " ").capitalize())
-        return figure
+        return _plot(self)
+
+    @property
+    def title(self) -> str:
+        return f"What to launch, for the most {self.objective}"
+
+    @property
+    def measure(self) -> str:
+        return self.objective
+
+    def _trials(self, progress: bool) -> Iterator[Trial]:
+        return _launch(self).trials(self.market, progress)
+
+    def conclusion(self) -> list[str]:
+        if _figures(self).iloc[0, 0] <= self.baseline:
+            return ["Launch nothing: no product tried would leave you better off."]
+        return [*_advice(self), self._tested()]
+
+    def how_sure(self) -> str:
+        return f"{_sureness(self)} {super().how_sure()}".strip()
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | {"The runners-up": self.table}
+
+    def figures(self) -> dict[str, Figure]:
+        return {"The best options": self.plot()}
+
+    def guides(self) -> dict[str, Guide]:
+        return super().guides() | _guides(self)
+
+# %% ../../../nbs/conjoint/7_products/inside/advice.ipynb #60146176
+def _figures(search: Search) -> pd.DataFrame:
+    """By rank: the objective, its limits and the probability of being best."""
+    start = len(search.market.coding.names) + 1
+    return search.table.iloc[:, start : start + 4].groupby(level="rank").first()
 
 
-def _described(product: pd.Series) -> str:
-    return ", ".join(f"{name} {level}" for name, level in product.items() if level)
+def _plot(search: Search) -> Figure:
+    levels = search.table.iloc[:, : len(search.market.coding.names)]
+    varied = levels.loc[:, (levels.nunique(dropna=False) > 1) | (len(levels) == 1)]
+    names = varied.apply(described, axis=1).groupby(level="rank").agg(" + ".join)
+    figures = _figures(search)
+    figure, axes = new_figure(size=(7, 1 + 0.45 * len(figures)))
+    plot_intervals(axes, list(names), figures.to_numpy())
+    axes.set(xlabel=figures.columns[0].replace("_", " ").capitalize())
+    return figure
+
+# %% ../../../nbs/conjoint/7_products/inside/advice.ipynb #9ef0542f
+def _launch(search: Search) -> Repeatable:
+    if search.launch is None:
+        raise DataError("This search was saved by an earlier release. Run it again.")
+    return search.launch
+
+
+def _advice(search: Search) -> list[str]:
+    figures, shares = _figures(search).iloc[0].to_numpy(), search.market.shares()
+    offers = "; and one with ".join(search.products.apply(described, axis=1))
+    share = shares.loc[search.products.index, "share"].sum()
+    expect = f"Expect a share of about {share:.0%}"
+    if search.objective != "share":
+        money = sum_in_words(figures[:3], _launch(search).accounts.market_size)
+        whose = ", with your present products," * bool(search.baseline)
+        expect += f", and{whose} a {search.objective} of {money}"
+    return [f"Launch a product with {offers}.", f"{expect}."]
+
+
+def _sureness(search: Search) -> str:
+    figures = _figures(search)
+    if len(figures) < 2 or pd.isna(chance := figures.iloc[0, 3]):
+        return ""
+    word = (
+        "very likely" if chance > 0.9 else "probably" if chance > 0.6 else "not clearly"
+    )
+    odds = "over 99%" if chance > 0.99 else f"{chance:.0%}"
+    gap = 1 - figures.iloc[1, 0] / (figures.iloc[0, 0] or 1)
+    return (
+        f"This is {word} the best option tried (the chance is {odds}). "
+        f"The runner-up is expected to bring {abs(gap):.1%} less {search.objective}."
+    )
+
+
+def _guides(search: Search) -> dict[str, Guide]:
+    limits = ["total_share", "lower", "upper"] * (search.objective == "share")
+    shown = showing(percent=["share", "probability_best", *limits])
+    bars = (
+        f"The bar is the expected {search.objective}, and the truth very likely (95%) "
+        "lies on the line. The options share most of that doubt, so their order is "
+        "surer than the lines suggest."
+    )
+    rows = f"The best options in full, each with its chance of being the best. {RANGE}"
+    return {
+        "The best options": Guide(bars),
+        "The runners-up": Guide(rows, "diagnostics", shown),
+    }
 
 # %% ../../../nbs/conjoint/7_products/inside/advice.ipynb #a0e6d4a0
 def cautions(space: Space, a: int | None, best: Floats) -> Iterator[str]:

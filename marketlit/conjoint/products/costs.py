@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -26,7 +26,7 @@ from ...core.errors import DataError, listing, one_of
 from ...core.jit import Floats
 
 # %% auto #0
-__all__ = ['Costs', 'Tally', 'Accounts', 'accounts_of']
+__all__ = ['Costs', 'Tally', 'Accounts', 'checked_size', 'accounts_of']
 
 # %% ../../../nbs/conjoint/7_products/inside/costs.ipynb #5f9eec35
 Costs: TypeAlias = Mapping[str, float | Mapping[Label, float]]
@@ -64,6 +64,7 @@ class Tally:
     coding: Coding
     base: float
     parts: dict[int, Any]
+    factor: float = 1.0
 
     def __call__(self, profiles: Floats) -> Floats:
         total = np.full(len(profiles), self.base)
@@ -71,7 +72,7 @@ class Tally:
             total += np.nan_to_num(
                 _added(self.coding.attributes[a], cost, profiles[:, a])
             )
-        return total
+        return np.asarray(self.factor * total)
 
 
 def _tally(space: Space, own: Floats, name: str, base: Any, costs: Any) -> Tally:
@@ -83,7 +84,9 @@ def _tally(space: Space, own: Floats, name: str, base: Any, costs: Any) -> Tally
     coding, parts = space.coding, {}
     for key, cost in costs.items():
         attribute = coding[key]
-        parts[a := coding.names.index(key)] = cost
+        parts[a := coding.names.index(key)] = (
+            dict(cost) if hasattr(cost, "items") else cost
+        )
         used = np.union1d(space.values[a], own[~np.isnan(own[:, a]), a])
         if len(missing := used[np.isnan(_added(attribute, cost, used))]) > 1:
             raise DataError(
@@ -109,6 +112,14 @@ class Accounts:
         """The objective's name as a column of results."""
         return "total_share" if self.objective == "share" else self.objective
 
+    def scaled(self, factor: float) -> Accounts:
+        """The accounts with every cost multiplied by `factor`."""
+        return replace(
+            self,
+            unit_cost=replace(self.unit_cost, factor=factor),
+            fixed_cost=replace(self.fixed_cost, factor=factor),
+        )
+
     def margins(self, profiles: Floats) -> Floats:
         """What each product would bring if the whole market chose it."""
         if self.objective == "share" or self.price is None:
@@ -121,6 +132,12 @@ class Accounts:
     def fixed(self, profiles: Floats) -> Floats:
         """What offering each product takes from the objective."""
         return self.fixed_cost(profiles) * (self.objective == "profit")
+
+
+def checked_size(market_size: Any) -> float:
+    if _finite("market_size", market_size) <= 0:
+        raise DataError(f"market_size must be above 0, not {market_size!r}.")
+    return float(market_size)
 
 
 def accounts_of(
@@ -145,9 +162,9 @@ def accounts_of(
     has_costs = any(tally.base or tally.parts for tally in (unit, fixed))
     objective = objective or ("profit" if has_costs else "share")
     one_of("objective", objective, ["share", "revenue", "profit"])
-    if _finite("market_size", market_size) <= 0:
-        raise DataError(f"market_size must be above 0, not {market_size!r}.")
     named = [space.coding.attributes[a] for a in matches(price, space.coding.names)]
     priced = has_costs or objective != "share" or any(a.low < a.high for a in named)
     position = price_position(space.coding, price) if priced else None
-    return Accounts(objective, position, unit, fixed, float(market_size), has_costs)
+    return Accounts(
+        objective, position, unit, fixed, checked_size(market_size), has_costs
+    )

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -15,20 +15,23 @@ import numpy as np
 import pandas as pd
 
 from ..logit.sampling import estimates
+from ..market.briefing import described
 from ..market.options import Levels, Space, labelled, space_of
 from ..market.setup import product_position
 from ..market.simulator import Market
 from .advice import Search, cautions, too_few
+from .cases import cases, rival_costs_of
 from .costs import Accounts, Costs, accounts_of
 from .lines import enumerate_lines, swap_lines
 from .valuation import Shelf
 from ...core.display import number
 from ...core.errors import DataError, one_of, whole_number
+from ...core.fits import Trial
 from ...core.jit import Floats, Ints
-from ...core.parallel import Seed, resolve_seed
+from ...core.parallel import Seed, progress_bar, resolve_seed
 
 # %% auto #0
-__all__ = ['MAX_LINE', 'MAX_TOP', 'MAX_EXACT_PRODUCTS', 'MAX_EXACT_LINES', 'best_products']
+__all__ = ['MAX_LINE', 'MAX_TOP', 'MAX_EXACT_PRODUCTS', 'MAX_EXACT_LINES', 'Launch', 'best_products']
 
 # %% ../../../nbs/conjoint/7_products/3_search.ipynb #15233fab
 _PENALTY = 1e100
@@ -44,6 +47,10 @@ class _Problem:
         margins = np.zeros(len(self.market.rows))
         margins[self.own] = self.accounts.margins(self.market.profiles[self.own])
         return margins
+
+    def baseline(self) -> float:
+        """Equation (1) with no new product."""
+        return float(self.market.draws().mean().to_numpy() @ self.shelf_margins())
 
     def score(self, shelf: Shelf, profiles: Floats, lines: Ints) -> Floats:
         """The mean of equation (1) over the shelf's draws."""
@@ -176,6 +183,45 @@ def _ranked(problem: _Problem, lines: Floats, top: int) -> tuple[pd.DataFrame, F
     ]
     return pd.concat(parts, axis=1).set_axis(index if size > 1 else ranks), best[0]
 
+# %% ../../../nbs/conjoint/7_products/3_search.ipynb #7cd796cc
+@dataclass(frozen=True, eq=False, repr=False)
+class Launch(_Problem):
+    """A problem, with the options and the effort of its search."""
+
+    options: list[Floats]
+    bans: list[dict[int, Floats]]
+    effort: tuple[str, int, int]
+    rival_costs: dict[int, float]
+
+    @property
+    def space(self) -> Space:
+        gaps = space_of(self.market.fit.study, extrapolate=self.market.extrapolate).gaps
+        gaps = [gap for gap in gaps if gap.touches(self.options)]
+        return Space(self.market.coding, self.options, gaps, self.bans)
+
+    def trial(self, name: str, change: str, lines: Floats) -> Trial:
+        """The first of these lines against the best of them."""
+        values = self.values(lines, self.shares(lines)).mean(axis=0)
+        if (nothing := self.baseline()) > values.max():
+            return Trial(name, change, values[0], nothing, "launch nothing")
+        varied = [len(values) > 1 for values in self.options]
+        best = labelled(self.market.coding, lines[values.argmax()]).loc[:, varied]
+        words = " + ".join(described(product) for _, product in best.iterrows())
+        return Trial(name, change, values[0], values.max(), words)
+
+    def trials(self, after: Market, progress: bool) -> Iterator[Trial]:
+        line, accounts = after.profiles[len(self.market.profiles) :], self.accounts
+        yield self.trial("as planned", "", line[None])
+        costed = accounts.has_costs and accounts.objective == "profit"
+        found = cases(
+            self.market, after, accounts.price, self.own, self.rival_costs, costed
+        )
+        for case in progress_bar("Testing" if progress else None, iterable=found):
+            scaled = accounts.scaled(case.cost_factor)
+            other = replace(self, market=case.market, accounts=scaled)
+            lines, _ = _shortlist(other, self.space, len(line), 20, *self.effort, False)
+            yield other.trial(case.name, case.change, np.vstack([[line], lines]))
+
 # %% ../../../nbs/conjoint/7_products/3_search.ipynb #389f72ec
 def _with_line(market: Market, line: Floats) -> Market:
     names = ["new"] if len(line) == 1 else [f"new {n + 1}" for n in range(len(line))]
@@ -197,6 +243,7 @@ def best_products(
     costs: Costs | None = None,
     fixed_costs: float | Costs = 0.0,
     market_size: float = 1.0,
+    rival_costs: Any = None,
     price: str = "price",
     top: int = 10,
     method: str = "auto",
@@ -220,6 +267,8 @@ def best_products(
       `{"organic": {"yes": 1.5}}`, or for each unit of an amount, `{"grams": 0.01}`.
     - `fixed_costs`: for each new product; one number, or by attribute like `costs`.
     - `market_size`: the number of purchases; revenue and profit are for that many.
+    - `rival_costs`: rivals' unit costs by product, for the result's `robustness`. By
+      default, those at which their present prices would be their best.
     - `price`: the name of the price attribute.
     - `method`: "exact" tries every line; "swaps" climbs from `starts` lines drawn with
       `seed`; "auto" is exact up to 500,000 lines.
@@ -233,20 +282,19 @@ def best_products(
     one_of("method", method, ["auto", "exact", "swaps"])
     starts, seed = whole_number("starts", starts, 1, 10_000), resolve_seed(seed)
     space = space_of(market.fit.study, options, banned, extrapolate=market.extrapolate)
-    space = replace(space, gaps=[g for g in space.gaps if g.touches(space.values)])
     names: Any = own if pd.api.types.is_list_like(own) else [own]
     ours = sorted({product_position(market.products, name) for name in names})
     money = base_cost, costs or {}, fixed_costs, market_size
     accounts = accounts_of(space, market.profiles[ours], objective, price, *money)
     if chosen := market.rule is None and size + len(ours) > 1:
         market = replace(market, rule="randomised")
-    problem = _Problem(market, accounts, ours)
+    rivals, effort = rival_costs_of(market, ours, rival_costs), (method, starts, seed)
+    problem = Launch(market, accounts, ours, space.values, space.bans, effort, rivals)
+    space = problem.space
 
-    lines, count = _shortlist(
-        problem, space, size, top + 40, method, starts, seed, progress
-    )
+    lines, count = _shortlist(problem, space, size, top + 40, *effort, progress)
     table, best = _ranked(problem, lines, top)
-    baseline = float(market.draws().mean().to_numpy() @ problem.shelf_margins())
+    baseline = problem.baseline()
     every = "one" if size == 1 else f"line of {size}"
     exact = f"Exact: every {every} of the {count:,} possible products was tried."
     heuristic = f"Heuristic: swaps from {starts:,} starts. Something better may exist."
@@ -260,5 +308,12 @@ def best_products(
         notes.append(f"Launching nothing does as well or better: {number(baseline)}.")
     found = _with_line(market, best)
     return Search(
-        table, found, accounts.objective, bool(count), baseline, tuple(notes), seed
+        table,
+        found,
+        accounts.objective,
+        bool(count),
+        baseline,
+        tuple(notes),
+        seed,
+        problem,
     )
