@@ -88,7 +88,10 @@ def best_of_starts(study):
 
 
 def targets():
-    studies = {"electricity": datasets.electricity(), "camera": surveys.camera(outside())}
+    studies = {
+        "electricity": datasets.electricity(),
+        "camera": surveys.camera(outside()),
+    }
     fit_classes(studies["electricity"], 2, check=False)  # compile
     for case, study in studies.items():
         fit, seconds = timed(partial(fit_classes, study, CLASSES, check=False))
@@ -102,4 +105,6 @@ def targets():
                 met = bool(10 * seconds <= theirs)
                 yield Result(case, "CPU seconds", seconds, peer, theirs, "10x", met)
                 met = bool(ours > height - 1e-3)
-                yield Result(case, "log-likelihood", ours, peer, height, "no lower", met)
+                yield Result(
+                    case, "log-likelihood", ours, peer, height, "no lower", met
+                )

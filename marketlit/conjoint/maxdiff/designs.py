@@ -152,8 +152,11 @@ def maxdiff_design(
     - `versions`: how many different questionnaires to make.
     """
     seed = resolve_seed(seed)
-    count = items if isinstance(items, int | np.integer) else len(as_list(items))
-    count = whole_number("The number of items", count, 3, MAX_LEVELS)
+    if isinstance(items, int | np.integer):
+        items = range(1, whole_number("items", items, 3, MAX_LEVELS) + 1)
+    count = whole_number(
+        "The number of items", len(names := as_list(items)), 3, MAX_LEVELS
+    )
     shown = whole_number("shown", shown, 2, min(count, _MOST_SHOWN))
     tasks = min(math.ceil(3 * count / shown), MAX_TASKS) if tasks is None else tasks
     links = (
@@ -164,7 +167,7 @@ def maxdiff_design(
             f"So few tasks cannot connect {count} items. Add tasks or versions."
         )
     plan = design(
-        {"item": items},
+        {"item": names},
         tasks=tasks,
         concepts=shown,
         versions=versions,
@@ -173,9 +176,7 @@ def maxdiff_design(
     )
     even = _with_even_pairs(plan.levels[..., 0], count).reshape(-1, shown)
     ordered = _in_balanced_order(even, count, np.random.default_rng(seed))
-    return MaxDiffDesign(
-        plan.coding["item"].levels or (), ordered.reshape(-1, tasks, shown), seed
-    )
+    return MaxDiffDesign(tuple(names), ordered.reshape(-1, tasks, shown), seed)
 
 
 _MOST_SHOWN = 20

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -44,6 +44,17 @@ def _long(people: Table, own: list[str], row: Ints, **cells: Any) -> Table:
     return replace(table, cells=table.cells.assign(**values), sources=sources)
 
 
+def _in_order(names: Iterable[str]) -> list[str]:
+    """Names by the numbers in them, wherever their columns stand."""
+    return sorted(names, key=lambda name: [*map(int, re.findall(r"\d+", name))])
+
+
+def _counting_unseen(long: Table, people: Table, own: list[str]) -> Table:
+    unseen = len(people) - len(long.labels(own[0])[1])
+    note = f"Respondents left out for having no usable answer: {unseen:,} saw no task."
+    return replace(long, notes=(*long.notes, *[note] * bool(unseen)))
+
+
 def _grid(
     people: Table, columns: Sequence[str], row: Ints, column: Ints
 ) -> tuple[Any, Any]:
@@ -69,13 +80,15 @@ def from_module(table: Table, own: list[str]) -> Table:
     marks = _grid(people, [f"C{task}_{place}" for task, place in fields], row, column)
     task = np.array([task for task, _ in fields])[column]
     long = _long(people, own, row, **{TASK: (task, items[1]), ITEM: items, MARK: marks})
-    return long.take(~(long.absent(MARK) & long.blank(ITEM)))
+    screen = row * (task.max(initial=0) + 1) + task
+    shown = np.isin(screen, screen[~(long.absent(MARK) & long.absent(ITEM))])
+    return _counting_unseen(long.take(shown), people, own)
 
 # %% ../../../nbs/conjoint/10_maxdiff/inside/exports.ipynb #ed1112f4
 def display_orders(table: Table) -> list[str]:
     """The questions that have a column of display orders."""
     names = [clean(name) for name in table.columns]
-    return [name[:-3] for name in names if folded(name).endswith(" do")]
+    return _in_order(name[:-3] for name in names if folded(name).endswith(" do"))
 
 
 def _question(
@@ -140,17 +153,13 @@ def from_questions(table: Table, own: list[str], stems: list[str]) -> Table:
             )
         )
     row, task, items, marks, sources = map(np.concatenate, zip(*parts, strict=True))
-    return _long(
-        people,
-        own,
-        row,
-        **{TASK: (task, sources), ITEM: (items, sources), MARK: (marks, sources)},
-    )
+    cells = {TASK: (task, sources), ITEM: (items, sources), MARK: (marks, sources)}
+    return _counting_unseen(_long(people, own, row, **cells), people, own)
 
 # %% ../../../nbs/conjoint/10_maxdiff/inside/exports.ipynb #26418e66
 _SLOT = re.compile(r"(item|alt|alternative|option|position|pos)[ .]?\d+")
 _ANSWER = re.compile(
-    r"(?:(.*?)[ .]?(b|w|best|worst)[ .]?(\d+)|(.*?)(\d+)[ .]?(b|w|best|worst))"
+    r"(?:(|.*[ .])(b|w|best|worst)[ .]?\d+|(.*?)\d+[ .]?(b|w|best|worst))"
 )
 
 
@@ -161,7 +170,7 @@ def _design(
     versions."""
     table = read_table(source, optional=["Version", "Set", "Task"], encoding=encoding)
     task = starting(table, "task", "set", "block", "question")
-    slots = [name for name in table.columns if _SLOT.fullmatch(folded(name))]
+    slots = _in_order(name for name in table.columns if _SLOT.fullmatch(folded(name)))
     if len(slots) > 1:
         keys = {k: [k] * len(slots) for k in table.columns if k not in slots}
         table = table.stacked(keys | {"Item": slots}, len(slots))
@@ -177,52 +186,51 @@ def _design(
             "Position and Item; and usually Version. This one has "
             f"{listing(table.columns)}."
         )
+    if any(text.isdecimal() for text in set(table.text(task))):
+        table.numbers(task)  # a slip here would put the tasks in another order
     plan, _, has_versions = plan_of(table, [None, task, place], version, encoding)
     return plan, item, has_versions
 
 
 def answer_columns(people: Table) -> tuple[list[str], list[str]]:
     """The columns of bests and of worsts, named like `b1` and `w1`, or `MD_1_b`."""
-    found: dict[str, list[tuple[int, str]]] = {"b": [], "w": []}
+    found: dict[str, list[str]] = {"b": [], "w": []}
     stems = set()
     for name in people.columns:
         if m := _ANSWER.fullmatch(folded(name)):
-            stem, side, number = (m[1], m[2], m[3]) if m[2] else (m[4], m[6], m[5])
-            found[side[0]].append((int(number), name))
+            stem, side = (m[1], m[2]) if m[2] else (m[3], m[4])
+            found[side[0]].append(name)
             stems.add(stem)
     if len(stems) != 1 or not found["b"]:
         raise DataError(
             "List the columns of answers, in order, as `bests` and `worsts`."
         )
-    return [name for _, name in sorted(found["b"])], [
-        name for _, name in sorted(found["w"])
-    ]
+    return _in_order(found["b"]), _in_order(found["w"])
 
-# %% ../../../nbs/conjoint/10_maxdiff/inside/exports.ipynb #1e4e2dcd
+# %% ../../../nbs/conjoint/10_maxdiff/inside/exports.ipynb #f3e60c43
+def _texts(table: Table, column: str) -> Any:
+    """A column's labels as text, in which 4.0 is 4, and no answer is 0."""
+    codes, labels = table.labels(column, blank=True)
+    return np.array([*map(clean, labels), "0"], dtype=object)[codes]
+
+
 def _picked(long: Table, columns: list[str], place: Ints, task: Ints) -> Table:
     """The table with these columns of answers as flags on the rows that they pick."""
-    said = {c: np.where(long.absent(c), "0", long.text(c)) for c in columns}
-    distinct = set().union(*map(set, said.values()))
-    by_position = distinct <= set(map(str, range(place.max() + 2)))
-    offered = (place + 1).astype(str) if by_position else long.text(ITEM)
+    items, positions = _texts(long, ITEM), [str(n) for n in range(place.max() + 2)]
+    said = {c: _texts(long.answers(c, pd.unique(items)), c) for c in columns}
+    other = {c: ~pd.Index(answers).isin(positions) for c, answers in said.items()}
+    by_item = any(marked.any() for marked in other.values())
+    offered, known = pd.factorize(items) if by_item else (place + 1, positions)
     flags = {}
     for column, answers in said.items():
-        known = pd.unique(offered)
         codes, texts = pd.factorize(answers)
-        picked: Any = look_up(texts, known)[codes] == pd.Index(known).get_indexer(
-            offered
-        )
-        found = np.isin(task, task[picked])
-        flags[column] = picked.astype(int)
-        if not by_position:  # blame an answer that is no position either
-            stray = ~found & ~np.isin(answers, np.arange(place.max() + 2).astype(str))
-            long.require(~stray, column, "The task has no such position or item.")
-        problem = (
-            "The task has no such position."
-            if by_position
-            else "Other answers name items, and the task did not show this one."
-        )
-        long.require(found | (answers == "0"), column, problem)
+        flags[column] = (look_up(texts, known)[codes] == offered).astype(int)
+    found = {c: np.bincount(task, picked)[task] > 0 for c, picked in flags.items()}
+    problem = "The task has no such position or item."
+    for column in columns:  # first blame an answer that could not be a position
+        long.require(found[column] | ~other[column], column, problem)
+    for column in columns:
+        long.require(found[column] | (said[column] == "0"), column, problem)
     return replace(long, cells=long.cells.assign(**flags))
 
 
