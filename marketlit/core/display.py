@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # %% auto #0
 __all__ = ['COLOURS', 'new_figure', 'wrap', 'interval', 'text_html', 'number', 'money', 'formats', 'table_html', 'listed',
-           'showing', 'figure_html', 'live']
+           'showing', 'figure_source', 'figure_html', 'live']
 
 # %% ../../nbs/core/inside/display.ipynb #5356f845
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")
@@ -142,15 +142,19 @@ def _rendered(item: Any) -> str:
     return figure_html(item)
 
 
-def figure_html(figure: Figure, alt: str = "", dpi: float = 96) -> str:
-    """An image element that holds the figure itself."""
+def figure_source(figure: Figure, dpi: float) -> str:
+    """An address that holds the figure itself."""
     from base64 import b64encode
 
     from marketlit.core.figure import png
 
+    return "data:image/png;base64," + b64encode(png(figure, dpi)).decode()
+
+
+def figure_html(figure: Figure, alt: str = "", dpi: float = 96) -> str:
+    """An image element that holds the figure itself."""
     size = f'width="{figure.get_figwidth() * 96:.0f}" style="max-width:100%"'
-    source = "data:image/png;base64," + b64encode(png(figure, dpi)).decode()
-    return f'<img alt="{html.escape(alt)}" {size} src="{source}">'
+    return f'<img alt="{html.escape(alt)}" {size} src="{figure_source(figure, dpi)}">'
 
 
 def live(view: Callable[..., Any], controls: Mapping[str, Any]) -> Any:

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import io
+import textwrap
 import warnings
 from contextlib import suppress
 from functools import cache
@@ -15,9 +16,10 @@ from matplotlib import font_manager, rc_context
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator
 
 # %% auto #0
-__all__ = ['STYLE', 'HouseFigure', 'png']
+__all__ = ['STYLE', 'HouseFigure', 'png', 'narrow']
 
 # %% ../../nbs/core/inside/figure.ipynb #69bdd66d
 @cache
@@ -107,3 +109,41 @@ def png(figure: Figure, dpi: float = 96) -> bytes:
     # savefig would draw twice: once for the layout and once for the pixels.
     FigureCanvasAgg(figure).print_png(file, metadata={"Software": None})
     return file.getvalue()
+
+# %% ../../nbs/core/inside/figure.ipynb #5e6954dd
+_PHONE = 4.4  # inches
+
+
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(" ".join(text.split()), width, max_lines=3, placeholder=" ...")
+
+
+def _wrap_labels(axes: Any) -> float:
+    """Wrap an axes' words, and give the inches of height that its rows then need."""
+    axes.set_title(_wrapped(axes.get_title(), 26), fontsize=11)
+    axes.set_xlabel(_wrapped(axes.get_xlabel(), 28))
+    if not isinstance(axes.yaxis.get_major_locator(), FixedLocator) or axes.images:
+        return 0
+    labels = [_wrapped(label.get_text(), 26) for label in axes.get_yticklabels()]
+    axes.set_yticks(axes.get_yticks(), labels)
+    lines = max((label.count("\n") + 1 for label in labels), default=0)
+    return 1 + len(labels) * (0.08 + 0.13 * lines)
+
+
+def narrow(figure: Figure) -> None:
+    """Lay a figure out again, for a phone."""
+    panels = [axes for axes in figure.axes if axes.get_subplotspec()]
+    width, height = figure.get_size_inches()
+    heights = [_wrap_labels(axes) for axes in panels]
+    if len(panels) > 1 and all(axes.get_gridspec().nrows == 1 for axes in panels):  # type: ignore[union-attr]
+        heights = [max(each, 2.8) for each in heights]
+        grid = figure.add_gridspec(len(panels), height_ratios=heights)
+        for row, axes in enumerate(panels):
+            axes.set_subplotspec(grid[row])
+            axes.tick_params(labelleft=True)
+        height = sum(heights)
+    elif any(axes.images for axes in panels):
+        return  # a grid of cells needs its width, and can be zoomed
+    for legend in figure.legends:
+        legend.set_loc("outside lower center")
+    figure.set_size_inches(min(width, _PHONE), min(max(height, *heights), 60))

@@ -158,13 +158,17 @@ class Bayesian(Fit):
     def verdict(self) -> str:
         return self.run.verdict
 
-    def failed_checks(self) -> list[str]:
-        unsettled = (
+    def unsettled(self) -> list[str]:
+        """The failed check of convergence, in a manager's words, if it did fail."""
+        warning = (
             "The calculation had not settled when it stopped, so a second run could "
             "give different figures. Treat them as rough until it has been run for "
             "longer, or with a simpler model."
         )
-        return super().failed_checks() + [unsettled] * (not self.converged)
+        return [warning] * (not self.converged)
+
+    def failed_checks(self) -> list[str]:
+        return super().failed_checks() + self.unsettled()
 
     def summary(self) -> pd.DataFrame:
         """By parameter: the population mean with its 95% interval, the standard

@@ -118,8 +118,8 @@ GUIDES = {
         "choose. The truth very likely (95%) lies on the line."
     ),
     "Importance by *": Guide(
-        "The same importances, out of 100, for each group of people. The next table "
-        "says which gaps are real."
+        "The same importances, out of 100, for each group of people. The table of "
+        "differences says which gaps are real."
     ),
     "Differences by *": Guide(
         "The first group's importance less the second's. If lower and upper have "

@@ -23,8 +23,8 @@ from ...core.errors import DataError, nearest
 from ...core.jit import Bools, Floats, Ints
 
 # %% auto #0
-__all__ = ['Levels', 'MAX_OPTIONS', 'values_of', 'amounts_of', 'labels_of', 'labelled', 'price_position', 'tested_values', 'Gap',
-           'gaps', 'Space', 'by_position', 'space_of']
+__all__ = ['Levels', 'MAX_OPTIONS', 'values_of', 'amounts_of', 'labels_of', 'labelled', 'price_position', 'untested_between',
+           'tested_values', 'Gap', 'gaps', 'Space', 'by_position', 'space_of']
 
 # %% ../../../nbs/conjoint/6_market/inside/options.ipynb #01d82a84
 Levels: TypeAlias = Mapping[str, Any]  # attribute -> a label, or several
@@ -81,12 +81,24 @@ def price_position(coding: Coding, price: str) -> int:
 _MOST_TESTED = 12
 
 
+def _shown(study: Study, a: int) -> Floats:
+    column = study.profiles[:, a]
+    return np.sort(pd.unique(column[~np.isnan(column)]))
+
+
+def untested_between(study: Study, a: int) -> bool:
+    """Whether the survey showed no values of attribute `a` but the tested ones."""
+    return len(_shown(study, a)) <= _MOST_TESTED or bool(
+        study.coding.attributes[a].levels
+    )
+
+
 def tested_values(study: Study, a: int) -> Floats:
     """The values of attribute `a` that are tried by default."""
-    attribute, column = study.coding.attributes[a], study.profiles[:, a]
+    attribute = study.coding.attributes[a]
     if attribute.levels is not None:
         return np.arange(float(len(attribute.levels)))
-    shown = np.sort(pd.unique(column[~np.isnan(column)]))
+    shown = _shown(study, a)
     few = len(shown) <= _MOST_TESTED
     return np.asarray(shown if few else np.linspace(attribute.low, attribute.high, 9))
 

@@ -5,6 +5,7 @@
 # %% ../../../nbs/conjoint/6_market/4_randomised.ipynb #769be2d0
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from ...core.parallel import Seed
 from ...core.ragged import offsets, owners
 
 # %% auto #0
-__all__ = ['Moods', 'moods_of', 'fitted_amount', 'randomised']
+__all__ = ['Moods', 'moods_of', 'fitted_amount', 'taste_keys', 'MoodyCrowd', 'randomised']
 
 # %% ../../../nbs/conjoint/6_market/4_randomised.ipynb #4c32cd7e
 class Moods(NamedTuple):
@@ -34,13 +35,17 @@ class Moods(NamedTuple):
     ordered: Bools
     leader: Ints
 
-    def shaken(self, weights: Floats, noise: Floats, amount: float) -> Floats:
-        """(n, K) weights in the moods that (n, K) standard normals give."""
-        values, at = weights @ np.linalg.inv(self.basis).T, self.ordered
-        relative = (amount * self.sizes / self.typical)[self.leader[at]]
+    def effects(self, noise: Floats, amount: float) -> Floats:
+        """(n, K): what the noise adds to values, or multiplies `ordered` ones by."""
+        relative = (amount * self.sizes / self.typical)[self.leader]
         sd = np.sqrt(np.log1p(relative**2))
-        values[:, at] *= np.exp(sd * noise[:, self.leader[at]] - sd**2 / 2)
-        values += noise * (amount * self.sizes * ~at)
+        factors = np.exp(sd * noise[:, self.leader] - sd**2 / 2)
+        return np.where(self.ordered, factors, noise * amount * self.sizes)
+
+    def moved(self, weights: Floats, effects: Floats) -> Floats:
+        """(n, K) weights after these effects."""
+        values = weights @ np.linalg.inv(self.basis).T
+        values = np.where(self.ordered, values * effects, values + effects)
         return np.asarray(values @ self.basis.T)
 
 # %% ../../../nbs/conjoint/6_market/4_randomised.ipynb #c211343a
@@ -88,7 +93,9 @@ def fitted_amount(fit: ConjointFit, moods: Moods) -> float:
         return float((1 / (1 + np.add.reduceat(pull, first))).mean())
 
     def matching(each: Moods) -> float:
-        found = [agreement(each.shaken(weights, noise, m)) for m in _AMOUNTS]
+        found = [
+            agreement(each.moved(weights, each.effects(noise, m))) for m in _AMOUNTS
+        ]
         falling = np.minimum.accumulate(found)
         return float(np.interp(-agreement(weights, logit=True), -falling, _AMOUNTS))
 
@@ -99,21 +106,47 @@ def fitted_amount(fit: ConjointFit, moods: Moods) -> float:
 _SEATS = 2_048
 
 
-def randomised(fit: ConjointFit, crowd: Crowd, scale: float, seed: Seed) -> Crowd:
+def taste_keys(draws: Floats) -> Floats:
+    """A number for each of (..., K) tastes, by which to put them in order."""
+    return np.asarray(draws @ np.sin(np.arange(1.0, draws.shape[-1] + 1)))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MoodyCrowd(Crowd):
+    """A `calm` crowd, dealt the moods' `effects` from each draw's place in `turns`."""
+
+    calm: Crowd
+    moods: Moods
+    effects: Floats
+    turns: Ints
+
+
+def randomised(fit: ConjointFit, crowd: Crowd, scale: float, seed: Seed) -> MoodyCrowd:
     """The crowd in many moods, each taking a first choice. `scale` calms them."""
     from scipy.stats.qmc import Sobol
 
     moods, rng = moods_of(fit), np.random.default_rng(seed)
-    amount = fitted_amount(fit, moods) / scale
     people = np.flatnonzero(crowd.weights)
-    seats = np.repeat(people, -(-_SEATS // len(people)))
+    seats = np.repeat(people, each := -(-_SEATS // len(people)))
     points = Sobol(len(moods.basis), seed=rng).random_base2(
         (len(seats) - 1).bit_length()
     )
     noise = ndtri(points[: len(seats)].clip(1e-9))
-    tastes = np.empty((len(crowd.draws), *noise.shape), np.float32)
-    for draw, out in zip(crowd.draws, tastes, strict=True):
-        dealt = np.roll(noise, rng.integers(len(seats)), axis=0)
-        out[:] = moods.shaken(draw[seats], dealt, amount)
+    effects = moods.effects(noise, fitted_amount(fit, moods) / scale)
+    turns = rng.integers(len(seats), size=len(crowd.draws))
+    tastes = np.empty((len(turns), *noise.shape), np.float32)
+    for draw, turn, out in zip(crowd.draws, turns, tastes, strict=True):
+        place = taste_keys(draw[people]).argsort(kind="stable").argsort()
+        dealt = (each * place[:, None] + np.arange(each) + turn) % len(seats)
+        out[:] = moods.moved(draw[seats], effects[dealt.ravel()])
     counts = None if crowd.counts is None else crowd.counts[:, seats]
-    return Crowd(tastes, crowd.weights[seats], True, counts)
+    return MoodyCrowd(
+        tastes,
+        crowd.weights[seats],
+        True,
+        counts,
+        calm=crowd,
+        moods=moods,
+        effects=effects,
+        turns=turns,
+    )

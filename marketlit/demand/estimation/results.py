@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from ...core.chains import Run, diagnose
-from ...core.display import COLOURS, interval, new_figure, wrap
+from ...core.display import COLOURS, interval, listed, new_figure, wrap
 from ...core.errors import listing
-from ...core.fits import Bayesian
+from ...core.fits import Bayesian, Guide
 from ...core.jit import Floats
 from ...core.parallel import Seed
 from ..data.panel import Panel
@@ -24,6 +24,7 @@ from marketlit.demand.estimation.prediction import (
     predictive_check,
     trip_scores,
 )
+from ..pricing import briefing
 from ..pricing.forecasting import some_draws
 from ..pricing.prices import elasticities
 from ..pricing.response import beside_regression, hardly_varied
@@ -149,11 +150,7 @@ def _response_findings(fit: DemandFit) -> list[str]:
     if panel.constants:
         units = panel.summary()["units"]
         found += _price_findings(_own(fit._elasticities), units, flat)
-    if flat:
-        found.append(
-            f"The price of {listing(flat)} hardly varied, so the data cannot tell "
-            "what changing it would do. Test a new price first."
-        )
+    found += briefing.price_checks(fit, flat)[: bool(flat)]
     if model.kind == "poisson":
         found.append("In this model, prices shift shares but never the total units.")
     elif not model.measured:
@@ -164,6 +161,14 @@ def _response_findings(fit: DemandFit) -> list[str]:
     elif panel.constants and len(panel.products) > 1:
         found.append(_substitution_finding(fit._elasticities))
     return found + (_regression_findings(fit._price_check) if panel.constants else [])
+
+
+def _measured(fit: DemandFit) -> pd.DataFrame:
+    """The own-price elasticities that rest on the data."""
+    if not fit.panel.constants or briefing.price_checks(fit, []):
+        return pd.DataFrame()
+    own = _own(fit._elasticities).loc["units"].dropna()
+    return own.drop(hardly_varied(fit.panel), errors="ignore")
 
 
 def _feature_findings(effects: pd.DataFrame, what: str) -> list[str]:
@@ -359,6 +364,34 @@ class DemandFit(Bayesian):
             what = "the odds of buying" if model.hurdle else "a product's appeal"
             found += _feature_findings(_effects(self), what)
         return [*found, *_response_findings(self), _check_finding(self._check)]
+
+    @property
+    def heading(self) -> str:
+        return "How shoppers respond to prices"
+
+    def studied(self) -> str:
+        return briefing.panel_in_words(self.panel)
+
+    def conclusion(self) -> list[str]:
+        own = _measured(self)
+        return briefing.conclusion_of(own) if len(own) else self.findings()[:3]
+
+    def how_sure(self) -> str:
+        own = _measured(self)
+        return briefing.sureness_of(own) if len(own) else briefing.PAST_PRICES
+
+    def failed_checks(self) -> list[str]:
+        products = list(self.panel.products)
+        found = super().failed_checks() + briefing.price_checks(self, products)
+        if self.panel.constants and (check := _own(self._price_check))["differs"].any():
+            found.append(
+                "A second, simpler method finds another response to the price of "
+                f"{listed(check.index[check['differs']])}. Test before you act on it."
+            )
+        return found
+
+    def guides(self) -> dict[str, Guide]:
+        return dict(briefing.GUIDES)
 
     def notes(self) -> list[str]:
         return list(self.panel.notes)

@@ -5,17 +5,27 @@
 # %% ../../../nbs/demand/5_pricing/5_portfolio.ipynb #0f4d5898
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ...core.display import formats, interval, money
+from ...core.display import formats, interval, listed, money, new_figure, wrap
 from ...core.errors import DataError, listing
+from marketlit.core.fits import (
+    Bayesian,
+    Guide,
+    Recommendation,
+    Trial,
+    gain_in_words,
+    prices_in_words,
+)
 from ...core.parallel import Seed, progress_bar, resolve_seed
 from ..data.panel import Panel
+from . import briefing
 from marketlit.demand.pricing.forecasting import (
     DRAWS,
     TRIPS,
@@ -23,8 +33,13 @@ from marketlit.demand.pricing.forecasting import (
     Simulator,
     amounts,
     changed,
+    some_draws,
+    usual_shelf,
 )
 from .prices import observed_range, profits
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # %% auto #0
 __all__ = ['BestPrices', 'best_prices']
@@ -93,29 +108,90 @@ def _edge_notes(table: pd.DataFrame) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BestPrices:
+class BestPrices(Recommendation):
     """The prices with the highest expected joint profit, among those seen.
 
     - `table`: by product, its `cost`, its price `today` and the `best` one, the
       `lowest` and `highest` seen, its `elasticity` between those, and any `edge` hit.
     - `gain`: the extra profit in 100 trips over today's prices: mean, lower, upper.
+    - `fit`, `shelf`, `effort`: what was asked, which `robustness` asks again.
     """
 
     table: pd.DataFrame
     gain: tuple[float, ...]
+    fit: Fitted
+    shelf: pd.DataFrame
+    effort: tuple[int, int, int]
 
     @property
     def prices(self) -> pd.Series:
         """The best prices, as `scenario` takes them."""
         return self.table["best"].rename("price")
 
-    def __repr__(self) -> str:
+    @property
+    def _gain(self) -> str:
         mean, lower, upper = map(money, self.gain)
-        gain = (
+        return (
             f"The best prices add {mean} ({lower} to {upper}) to profit per 100 trips."
         )
+
+    def __repr__(self) -> str:
         table = self.table.to_string(formatters=formats(self.table), na_rep="")
-        return "\n".join([table, gain, *_edge_notes(self.table)])
+        return "\n".join([table, self._gain, *self.findings()])
+
+    def plot(self) -> Figure:
+        """Today's prices and the best ones, within the range of those seen."""
+        return _plot(self.table)
+
+    @property
+    def title(self) -> str:
+        return f"What to charge for {listed(self.table.index, 3)}"
+
+    def _trials(self, progress: bool) -> Iterator[Trial]:
+        label = "Testing" if progress else None
+        for case in progress_bar(label, iterable=list(_cases(self))):
+            yield _trial(self, *case)
+
+    def studied(self) -> str:
+        return briefing.panel_in_words(self.fit.panel)
+
+    def conclusion(self) -> list[str]:
+        return [f"Price {prices_in_words(self.prices)}.", self._gain, self._tested()]
+
+    def how_sure(self) -> str:
+        return f"{gain_in_words(self.gain)} {briefing.PAST_PRICES}"
+
+    def findings(self) -> list[str]:
+        return _edge_notes(self.table)
+
+    def failed_checks(self) -> list[str]:
+        found = briefing.price_checks(self.fit, list(self.table.index))
+        found += self.fit.unsettled() if isinstance(self.fit, Bayesian) else []
+        return found + super().failed_checks()
+
+    def settings(self) -> dict[str, Any]:
+        return dict(zip(["draws", "trips", "seed"], self.effort, strict=True))
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Prices": self.table} | super().tables()
+
+    def figures(self) -> dict[str, Figure]:
+        return {"Today's prices and the best": self.plot()}
+
+    def guides(self) -> dict[str, Guide]:
+        return briefing.PRICE_GUIDES | super().guides()
+
+# %% ../../../nbs/demand/5_pricing/5_portfolio.ipynb #05ff35e0
+def _plot(table: pd.DataFrame) -> Figure:
+    figure, axes = new_figure(size=(6, 1.3 + 0.35 * len(table)))
+    rows = np.arange(len(table))
+    axes.hlines(rows, table["lowest"], table["highest"], color="0.75")
+    axes.plot(table["today"], rows, "s", color="0.4", label="today")
+    axes.plot(table["best"], rows, "o", label="best")
+    axes.set_yticks(rows, [wrap(name) for name in table.index])
+    axes.set(xlabel="Price", ylim=(len(table) - 0.5, -0.5))
+    figure.legend(loc="outside upper right", ncols=2, frameon=False)
+    return figure
 
 # %% ../../../nbs/demand/5_pricing/5_portfolio.ipynb #0c9070d8
 def best_prices(
@@ -154,4 +230,75 @@ def best_prices(
     table["edge"] = np.select(ends, ["only", "highest", "lowest"], "")
     sold = simulator.sales([today, changed(today, table["best"].to_dict())])
     before, after = profits(sold, cost)
-    return BestPrices(table, tuple(map(float, interval(after - before))))
+    gain = tuple(map(float, interval(after - before)))
+    shelf = usual_shelf(fit) if shelf is None else shelf
+    shelf = shelf.set_index("product") if "product" in shelf else shelf.copy()
+    return BestPrices(table, gain, fit, shelf, (draws, trips, seed))
+
+# %% ../../../nbs/demand/5_pricing/5_portfolio.ipynb #b4147810
+def _cases(found: BestPrices) -> Iterator[tuple[str, str, Any, pd.DataFrame, float]]:
+    """A name and what changes, then the fit, the shelf and a multiple of the costs."""
+    fit, shelf = found.fit, found.shelf
+    yield "as planned", "", fit, shelf, 1
+    rivals = shelf.index[~shelf.index.astype(str).isin(found.table.index.astype(str))]
+    for word, factor in [("cut", 0.9), ("raise", 1.1)] * bool(len(rivals)):
+        moved = shelf.astype({"price": float})
+        for j in rivals:
+            moved.loc[j, "price"] = np.clip(
+                factor * moved.loc[j, "price"], *observed_range(fit, j)
+            )
+        yield (
+            f"rivals {word} prices by 10%",
+            prices_in_words(moved["price"][rivals]),
+            fit,
+            moved,
+            1,
+        )
+    for word, factor in ("higher", 1.1), ("lower", 0.9):
+        yield f"costs are 10% {word}", "all our costs", fit, shelf, factor
+    if min(len(fit.people), draws := found.effort[0]) >= 10:
+        before, after = _profits(
+            found, fit, shelf, 1, [found.table["today"], found.prices]
+        )
+        worst = some_draws(fit, draws)[np.argsort(after - before)[: draws // 5]]
+        gloomy = SimpleNamespace(
+            panel=fit.panel, model=fit.model, people=fit.people[worst]
+        )
+        change = "the least favourable fifth of what the data allow"
+        yield "shoppers respond less kindly", change, gloomy, shelf, 1
+
+# %% ../../../nbs/demand/5_pricing/5_portfolio.ipynb #4e1e510c
+def _profits(
+    found: BestPrices,
+    fit: Fitted,
+    shelf: pd.DataFrame,
+    factor: float,
+    plans: list[pd.Series],
+) -> Any:
+    simulator = Simulator(fit, shelf, *found.effort)
+    cost = amounts("costs", factor * found.table["cost"], simulator.shelf)
+    shelves = [changed(simulator.shelf, plan.to_dict()) for plan in plans]
+    return profits(simulator.sales(shelves), cost)
+
+
+def _trial(
+    found: BestPrices,
+    name: str,
+    change: str,
+    fit: Fitted,
+    shelf: pd.DataFrame,
+    factor: float,
+) -> Trial:
+    table, (draws, trips, seed) = found.table.copy(), found.effort
+    if change:
+        simulator = Simulator(fit, shelf, draws, -(-trips // 4), seed + 1)
+        _climb(
+            simulator,
+            table,
+            amounts("costs", factor * table["cost"], simulator.shelf),
+            False,
+        )
+    ours, best = _profits(
+        found, fit, shelf, factor, [found.prices, table["best"]]
+    ).mean(axis=1)
+    return Trial(name, change, ours, best, prices_in_words(table["best"]))

@@ -14,19 +14,19 @@ import pandas as pd
 
 from ...core.display import table_html, text_html
 from ...core.errors import DataError, listing, whole_number
-from ...core.fits import Fit
 from ...core.jit import Bools, Floats
 from ...core.parallel import Seed, parallel_map, resolve_seed
 from ..data.sorts import Sorts, counted
 from . import figures, findings, views
 from .agreement import against_chance
+from .briefing import conclusion_of
 from .menu import Outline, check_categories
 from .pairs import similarity
 from marketlit.piles.results.support import (
     catch_alls,
 )
 from .views import SummaryPiles
-from .whole_study import WholeStudy
+from .whole_study import SortsFit, WholeStudy
 from .words import indented
 from marketlit.piles.search.shaking import (
     Problem,
@@ -63,7 +63,7 @@ _QUICK_BOOTSTRAP = 100_000  # piles times k
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PilesFit(SummaryPiles, Fit):
+class PilesFit(SummaryPiles, SortsFit):
     """The summary piles of a card sort.
 
     - `piles`: a boolean table, summary piles by cards, the most used first.
@@ -198,8 +198,9 @@ class PilesFit(SummaryPiles, Fit):
             *findings.doubts(table, self.piles, self._stability),
         ]
 
-    def notes(self) -> list[str]:
-        return self.sorts.notes
+    def _advice(self) -> list[str]:
+        segments = self._study.segments
+        return conclusion_of(self._study.menu, segments.k if segments else 1)
 
     def settings(self) -> dict[str, Any]:
         return {

@@ -17,12 +17,11 @@ import pandas as pd
 
 from ...core.display import formats
 from ...core.errors import DataError, one_of, whole_number
-from ...core.fits import Fit
 from ...core.jit import Bools, Floats, Ints, kernel
 from ...core.parallel import Seed, parallel_map, progress_bar, resolve_seed
 from ...core.vector import exp
 from ..data.sorts import Sorts, counted
-from .agreement import against_chance, agreement
+from .agreement import against_chance
 from .figures import plot_scree
 from marketlit.piles.results.findings import (
     describe_agreement,
@@ -30,6 +29,7 @@ from marketlit.piles.results.findings import (
     plausible_ks,
 )
 from .fitting import PilesFit, check_k, fit, in_order
+from .whole_study import SortsFit, WholeStudy
 from .words import indented
 from ..search.descent import Packed, count_ones, distances, to_words
 from ..search.shaking import MAX_K, Problem, prepare, search_once
@@ -214,7 +214,7 @@ def scan(
 
 # %% ../../../nbs/piles/3_results/2_scanning.ipynb #6a05cfab
 @dataclass(frozen=True, eq=False, repr=False)
-class Scan(Fit):
+class Scan(SortsFit):
     """Summary piles for a range of k.
 
     - `table`: by k, the mismatches, their relative fall and the description length.
@@ -243,9 +243,13 @@ class Scan(Fit):
         return plausible_ks(self.table, len(self.sorts.items))
 
     @cached_property
+    def _study(self) -> WholeStudy:
+        return WholeStudy(self.sorts, None, self.seed)
+
+    @property
     def agreement(self) -> pd.Series:
         """The result of `piles.agreement`, which the suggestion starts from."""
-        return agreement(self.sorts, seed=self.seed, progress=False)
+        return self._study.agreement
 
     def __getitem__(self, k: int) -> PilesFit:
         """The piles that the scan found for `k`, with no more searching."""
@@ -311,8 +315,13 @@ class Scan(Fit):
         rows = table.to_string(formatters=formats(table), na_rep="", max_rows=60)
         return "\n".join([self.title, indented(self.verdict), rows])
 
-    def notes(self) -> list[str]:
-        return self.sorts.notes
+    def _advice(self) -> list[str]:
+        low, high = self.k_range
+        return [
+            f"About {self.suggested_k} groups of cards sum up people's piles.",
+            *[f"Any number from {low} to {high} does about as well."] * (low < high),
+            "To see the groups and a menu, ask for the report of a fit with that many.",
+        ]
 
     def settings(self) -> dict[str, Any]:
         return {"k": self.table.index.tolist(), **options_of(self)}

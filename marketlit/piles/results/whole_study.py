@@ -5,14 +5,16 @@
 # %% ../../../nbs/piles/3_results/inside/whole_study.ipynb #413a3a7b
 from __future__ import annotations
 
+from abc import abstractmethod
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from ...core.errors import DataError
+from ...core.fits import Fit, Guide
 from ..data.sorts import Sorts
-from . import figures, findings
+from . import briefing, figures, findings
 from .agreement import against_chance, agreement, typicality
 from .groups import Groups, compare_groups
 from .maps import product_map
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['WholeStudy']
+__all__ = ['WholeStudy', 'SortsFit']
 
 # %% ../../../nbs/piles/3_results/inside/whole_study.ipynb #04959dbb
 class WholeStudy:
@@ -119,3 +121,40 @@ class WholeStudy:
                 self.menu["category"]
             )
         return drawn
+
+# %% ../../../nbs/piles/3_results/inside/whole_study.ipynb #5fc59ace
+class SortsFit(Fit):
+    """A fit of a card sort. Subclasses declare its `sorts` and give `_study`."""
+
+    sorts: Sorts
+
+    if TYPE_CHECKING:
+
+        @cached_property
+        def _study(self) -> WholeStudy: ...
+
+    @property
+    def heading(self) -> str:
+        return briefing.heading_of(self.sorts)
+
+    def studied(self) -> str:
+        return briefing.sort_in_words(self.sorts)
+
+    def conclusion(self) -> list[str]:
+        return self._advice() if self._study.agreed else list(briefing.NO_AGREEMENT)
+
+    @abstractmethod
+    def _advice(self) -> list[str]:
+        """The conclusion, if people agree."""
+
+    def how_sure(self) -> str:
+        return briefing.sureness_of(self._study.agreement)
+
+    def failed_checks(self) -> list[str]:
+        return briefing.failures_of(self._study.agreement)
+
+    def notes(self) -> list[str]:
+        return self.sorts.notes
+
+    def guides(self) -> dict[str, Guide]:
+        return dict(briefing.GUIDES)
