@@ -20,7 +20,7 @@ from .cli_options import flag, options_for, share
 from .core.errors import DataError
 
 if TYPE_CHECKING:
-    from marketlit.core.fits import Fit
+    from marketlit.core.fits import Fit, Reportable
 
 # %% auto #0
 __all__ = ['main', 'demo', 'course']
@@ -44,7 +44,7 @@ def _claim(folder: Path, names: Iterable[str], overwrite: bool) -> None:
         raise DataError(f"{folder} cannot be made a folder. Choose another --out.")
 
 
-def _deliver(fit: Fit, folder: Path, overwrite: bool) -> None:
+def _deliver(fit: Reportable, folder: Path, overwrite: bool) -> None:
     saved, *reports = (folder / name for name in _OUTPUTS)
     marketlit.save(fit, saved, overwrite=overwrite)
     for path in reports:
@@ -86,6 +86,9 @@ def _suggested_piles(
 def _family_command(family: str) -> click.Command:
     default, purpose = _FAMILIES[family]
     readers, models = _named(family, "read"), _named(family, "fit")
+    if family == "conjoint":
+        models["amce"] = marketlit.conjoint.amce
+        models["means"] = marketlit.conjoint.marginal_means
 
     def run(
         file: Path, layout: str, out: Path | None, overwrite: bool, **given: Any
@@ -123,14 +126,35 @@ def _family_command(family: str) -> click.Command:
         click.Command(family, callback=run, params=parameters, help=purpose)
     )
 
+# %% ../nbs/app/cli.ipynb #a725f9f4
+def _turf_command() -> click.Command:
+    def run(file: Path, out: Path, overwrite: bool, **given: Any) -> None:
+        given = {name: value for name, value in given.items() if value is not None}
+        options = share(turf, given)
+        _claim(out, _OUTPUTS, overwrite)
+        _deliver(turf(marketlit.load(file), **options), out, overwrite)
+
+    turf, place = marketlit.conjoint.turf, click.Path(path_type=Path)
+    parameters = [
+        click.Argument(["file"], type=place),
+        *options_for({"MaxDiff": turf}),
+        click.Option(["--out"], type=place, default="turf-results", show_default=True),
+    ]
+    purpose = "Find the items that reach most people, from a saved MaxDiff fit."
+    return _OVERWRITE(
+        click.Command("turf", callback=run, params=parameters, help=purpose)
+    )
+
 # %% ../nbs/app/cli.ipynb #03e91c52
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*_FAMILIES, *super().list_commands(ctx)]
+        return [*_FAMILIES, "turf", *super().list_commands(ctx)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _FAMILIES:
             return _family_command(cmd_name)
+        if cmd_name == "turf":
+            return _turf_command()
         return super().get_command(ctx, cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:

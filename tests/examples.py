@@ -27,6 +27,11 @@ def study():
 
 
 @cache
+def maxdiff():
+    return conjoint.simulate_maxdiff(20, [*LABELS, "a", "b"], seed=1)[0]
+
+
+@cache
 def panel():
     made = demand.simulate(households=12, trips=12, seed=1)[0]
     ids = [range(12), range(12), LABELS[::2]]
@@ -59,6 +64,10 @@ MAKERS = {
         study(), attendance=True, bend=["price"], **QUICK
     ),
     "svm": lambda: conjoint.fit_svm(study(), C=[1, 2], theta=[0, 0.5], progress=False),
+    "classes": lambda: conjoint.fit_classes(study(), 2, seed=1, progress=False),
+    "maxdiff": lambda: conjoint.fit_hb(maxdiff(), **QUICK),
+    "turf": lambda: conjoint.turf(MAKERS["maxdiff"](), 2, include=LABELS[0]),
+    "amce": lambda: conjoint.amce(study(), by="z1"),
     "sequential": lambda: demand.fit_sequential(panel(), storage=True, **QUICK),
     "hurdle": lambda: demand.fit_sequential(panel(), **QUICK),
     "poisson": lambda: demand.fit_poisson(panel(), **QUICK),
@@ -70,7 +79,9 @@ MAKERS = {
 
 
 def data_of(fit):
-    return next(getattr(fit, n) for n in ("study", "panel", "sorts") if hasattr(fit, n))
+    """What it was fitted to; None for a result that keeps no data."""
+    found = (getattr(fit, n) for n in ("study", "panel", "sorts") if hasattr(fit, n))
+    return next(found, None)
 
 
 def figures_of(fit):

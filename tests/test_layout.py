@@ -13,6 +13,8 @@ from pkgutil import resolve_name as find
 
 import pytest
 
+from tools.sidebar import NBS, entry
+
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 NOTEBOOKS = sorted(ROOT.glob("nbs/**/[!.]*.ipynb"))
@@ -147,3 +149,10 @@ def test_every_released_name_is_still_there():
         name, *members = line.split()
         thing = find(name)
         assert {*members} <= {*dir(thing), *getattr(thing, "__dataclass_fields__", ())}
+
+
+def test_the_sidebar_puts_folder_ten_after_nine():
+    sections = [
+        c["section"] for c in entry(NBS / "conjoint")["contents"] if "section" in c
+    ]
+    assert sections[-2:] == ["Layouts", "MaxDiff"]

@@ -13,7 +13,12 @@ import pytest
 import marketlit
 from marketlit import DataError, conjoint, demand, piles
 
-PEOPLE = {"study": "respondents", "panel": "households", "sorts": "participants"}
+PEOPLE = {
+    "study": "respondents",
+    "maxdiff": "respondents",
+    "panel": "households",
+    "sorts": "participants",
+}
 
 
 @pytest.mark.parametrize(("kind", "people"), PEOPLE.items())
@@ -52,10 +57,26 @@ def test_sorts_come_back_from_their_frame():
     assert np.array_equal(again.seen, sorts.seen)
 
 
-@pytest.mark.parametrize(("family", "kind"), [(conjoint, "hb"), (demand, "linear")])
+def test_a_maxdiff_comes_back_from_its_frame():
+    rows = examples.maxdiff().to_frame()
+    pd.testing.assert_frame_equal(conjoint.read_maxdiff(rows).to_frame(), rows)
+
+
+@pytest.mark.parametrize(
+    ("family", "kind"),
+    [
+        (conjoint, "hb"),
+        (conjoint, "classes"),
+        (conjoint, "maxdiff"),
+        (demand, "linear"),
+    ],
+)
 def test_log_loss_se_is_the_error_of_the_log_loss(family, kind):
     fit = examples.MAKERS[kind]()
-    data, people = examples.data_of(fit), PEOPLE["study" if kind == "hb" else "panel"]
+    data, people = (
+        examples.data_of(fit),
+        PEOPLE["study" if family is conjoint else "panel"],
+    )
     each = [
         fit.score(data.split(**{people: [person]})[1])["log_loss"]
         for person in getattr(data, people)
@@ -65,6 +86,7 @@ def test_log_loss_se_is_the_error_of_the_log_loss(family, kind):
 
 
 SLOW = """conjoint.fit_hb conjoint.fit_svm conjoint.design conjoint.best_products
+    conjoint.fit_classes conjoint.turf conjoint.maxdiff_design
     conjoint.willingness_to_pay demand.fit_sequential demand.compare demand.scenario
     demand.elasticities demand.demand_curve demand.best_price demand.predictive_check
     demand.compensating_variation demand.DemandFit.predict demand.DemandFit.score
@@ -86,6 +108,7 @@ from marketlit import conjoint
 study, _ = conjoint.simulate(6, 4, attributes={"a": ["x", "y", "z"]}, seed=1)
 fit = conjoint.fit_hb(study, draws=10, chains=1, seed=1, progress=False)
 assert np.isfinite(fit.person_draws).all() and np.ptp(fit.person_draws, axis=0).any()
+assert np.isfinite(conjoint.fit_classes(study, 2, starts=1, check=False).log_likelihood)
 """
     plain = os.environ | {"NUMBA_DISABLE_JIT": "1"}
     subprocess.run([sys.executable, "-c", code], env=plain, check=True)

@@ -5,7 +5,13 @@ from pathlib import Path
 
 NBS = Path(__file__).resolve().parent.parent / "nbs"
 PARTS = ["guide", "conjoint", "demand", "piles", "core", "app"]
-TITLES = {"hb": "Hierarchical Bayes", "svm": "Sparse SVM", "app": "Data sets and tools"}
+TITLES = {
+    "hb": "Hierarchical Bayes",
+    "svm": "Sparse SVM",
+    "classes": "Latent classes",
+    "maxdiff": "MaxDiff",
+    "app": "Data sets and tools",
+}
 LAST = ["widgets", "assignment", "inside"]
 
 

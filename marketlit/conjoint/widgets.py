@@ -140,6 +140,8 @@ def _portrait(fit: ConjointFit, i: int) -> str:
     text = f"Respondent {study.respondents[i]} answered {tasks} tasks"
     if not ranges.any():
         return f"{text}, and shows no preference."
+    if study.is_maxdiff:
+        return f"{text}, and puts '{fit.partworths().iloc[i].idxmax()[1]}' first."
     shares = (ranges / ranges.sum(axis=1, keepdims=True)).mean(axis=0)
     top = study.coding.names[shares.argmax()]
     return f"{text}, and cares most about {top} ({shares.max():.0%})."

@@ -120,3 +120,27 @@ def test_ctrl_c_ends_a_fit_and_writes_nothing(run):
             process.kill()
     assert process.returncode == 1 and "Aborted" in errors and "Traceback" not in errors
     assert not os.path.exists("results")
+
+
+@pytest.mark.parametrize(
+    ("options", "title"),
+    [
+        ("--model classes --classes 1,2 --starts 3 --no-check", "2 classes"),
+        (""" --model amce --baselines '{"local": 1}' """, "component effects"),
+        ("--model means --covariates respondent --by respondent", "Marginal means"),
+    ],
+)
+def test_classes_and_marginal_means(run, options, title):
+    result = run(f"conjoint electricity.csv {SURVEY} {options} --seed 1 --out results")
+    assert result.exit_code == 0 and title in marketlit.load("results/fit.nc").title
+
+
+def test_a_maxdiff_and_its_turf(run):
+    study, _ = marketlit.conjoint.simulate_maxdiff(40, list("abcdef"), seed=1)
+    study.to_frame().replace({"chosen": {-1: 2}}).to_csv("items.csv", index=False)
+    line = "conjoint items.csv --layout maxdiff --draws 40 --seed 1"
+    assert "marks" in run(line).output and run(f"{line} --marks 1,2").exit_code == 0
+    result = run("turf items-results/fit.nc --size 2 --top 1 --include f")
+    found = marketlit.load("turf-results/fit.nc")
+    assert repr(found) in result.output and "f" in found.items
+    assert "Pass a fit" in run("turf turf-results/fit.nc --out again").output

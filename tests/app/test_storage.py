@@ -21,6 +21,10 @@ ONE_FILE = examples.SAVED / "format1" / "hb.nc"
 
 def decision(fit):
     """A result that needs more of the fit than its tables do."""
+    if examples.data_of(fit) is None:
+        return fit.summary()
+    if hasattr(fit, "study") and fit.study.is_maxdiff:
+        return conjoint.turf(fit).summary()
     if hasattr(fit, "study"):
         products = {"<b>brand": examples.LABELS[:2], "roast": "dark", "price": 7}
         return conjoint.Market(fit, pd.DataFrame(products)).shares()
@@ -35,13 +39,14 @@ def test_a_loaded_fit_does_all_that_the_original_did(kind, tmp_path):
     marketlit.save(fit, tmp_path / "fit.nc")
     again = marketlit.load(tmp_path / "fit.nc")
     assert type(again) is type(fit)
-    for words in ("__repr__", "findings", "notes", "settings"):
+    for words in ("__repr__", "findings", "data_checks", "settings"):
         assert getattr(again, words)() == getattr(fit, words)()
     tables = again.tables()
     for name, table in fit.tables().items():
         pd.testing.assert_frame_equal(tables[name], table, check_exact=True)
     pd.testing.assert_frame_equal(decision(again), decision(fit), check_exact=True)
-    assert again.score(examples.data_of(again)).equals(fit.score(examples.data_of(fit)))
+    if data := examples.data_of(fit):
+        assert again.score(examples.data_of(again)).equals(fit.score(data))
     if hasattr(fit, "posterior"):
         assert again.posterior.identical(fit.posterior)
 
@@ -65,7 +70,8 @@ def test_files_of_every_format_still_open(path):
     first_piles = (path.parent.name, path.stem) == ("format1", "piles")
     found = nearest_shares(fit) if first_piles else examples.figures_of(fit)
     np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-7)
-    assert len(fit.score(examples.data_of(fit))) and len(decision(fit))
+    data = examples.data_of(fit)
+    assert len(decision(fit)) and (data is None or len(fit.score(data)))
 
 
 def test_a_damaged_file_is_refused_or_unharmed(tmp_path):

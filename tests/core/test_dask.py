@@ -18,6 +18,8 @@ JOBS = {
     ),
     "demand chains": lambda: examples.MAKERS["sequential"]().run.people,
     "folds": lambda: examples.MAKERS["svm"]().person_means,
+    "starts": lambda: examples.MAKERS["classes"]().comparison,
+    "MaxDiff chains": lambda: examples.MAKERS["maxdiff"]().person_draws,
     "scan": lambda: examples.MAKERS["scan"]().summary(),
     "bootstrap": lambda: examples.MAKERS["piles"]().stability(),
 }

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..data.study import WEIGHT, Study
+from ..data.study import WEIGHT, Study, needs_products
 from .bends import with_bends
 from .constraints import Constraints, check_constraints
 from .posterior import HBFit
@@ -32,7 +32,8 @@ def _check(study: Study, attendance: bool) -> None:
         raise DataError(
             f"fit_hb takes a Study, from `read`, not a {type(study).__name__}."
         )
-    one_of("attendance", attendance, (False, True))
+    if one_of("attendance", attendance, (False, True)):
+        needs_products(study, "Attendance to attributes")
     people, size = len(study.respondents), len(study.coding.columns)
     if people < 2:
         raise DataError("One respondent is no population: use fit_logit.")

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.coding import NONE, Coding
+from ..data.study import needs_products
 from ..logit.averages import Segments, segments
 from ..logit.partworths import ConjointFit
 from ..logit.sampling import estimates, segment_gaps
@@ -252,6 +253,7 @@ def _check(market: Market) -> None:
     if not isinstance(market.fit, ConjointFit):
         kind = type(market.fit).__name__
         raise DataError(f"A market needs a conjoint fit first, not a {kind}.")
+    needs_products(market.fit.study, "A market")
     if market.rule is not None:
         one_of("rule", market.rule, RULES)
     one_of("none", market.none, [None, True, False])

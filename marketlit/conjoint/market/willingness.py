@@ -14,6 +14,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from ..data.coding import Attribute, Coding
+from ..data.study import needs_products
 from ..logit.evidence import clearly_positive
 from ..logit.partworths import ConjointFit
 from ..logit.pooled import fit_logit
@@ -281,7 +282,9 @@ def willingness_to_pay(
         raise DataError(
             f"Pass a Market or a conjoint fit, not a {type(market).__name__}."
         )
-    coding = (market.fit if isinstance(market, Market) else market).study.coding
+    study = (market.fit if isinstance(market, Market) else market).study
+    needs_products(study, "Willingness to pay")
+    coding = study.coding
     a = price_position(coding, price)
     if a in by_position(coding, bundle or options or {}, extrapolate=True):
         raise DataError(f"{price!r} is the measure, so it cannot be among the changes.")
