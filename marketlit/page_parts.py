@@ -36,7 +36,9 @@ _ROWS, _COLUMNS, _SENTENCE = 60, 24, 24
 _TABLE = """<div class="table {{ 'cards' if wordy }}"><table><thead><tr>
 {% for name in names %}<th {{ 'class=text' if text[loop.index0] }}>{{ name }}</th>
 {% endfor %}</tr></thead><tbody>{% for row in rows %}<tr>{% for cell in row %}
-{%- if loop.index0 < keys %}<th class="text">{{ cell }}</th>
+{%- if loop.index0 < keys %}<th class="text"
+{%- if cell|length < 5 %} data-name="{{ names[loop.index0] }}"{% endif %}>
+{{- cell }}</th>
 {%- else %}<td {{ 'class=text' if text[loop.index0] }}
 data-name="{{ names[loop.index0] }}">{{ cell }}</td>{% endif %}
 {%- endfor %}</tr>{% endfor %}</tbody></table></div>
@@ -65,13 +67,14 @@ def table_part(whole: pd.DataFrame) -> str:
         ": ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n, _ in columns
     ]
     longest = [max(map(len, cells), default=0) for _, cells in columns]
+    wordy = max(longest[len(keys) :], default=0) > _SENTENCE
     return rendered(
         _TABLE,
         names=[name.replace("_", " ") for name in names],
         rows=zip(*(cells for _, cells in columns), strict=True),
         keys=len(keys),
         text=[n < len(keys) or size > 12 for n, size in enumerate(longest)],
-        wordy=max(longest[len(keys) :], default=0) > _SENTENCE,
+        wordy=wordy or (len(names) > 6 and len(table) < 6),
         cut=cut,
     )
 
@@ -81,7 +84,8 @@ def figure_part(figure: Figure, caption: str) -> str:
     from marketlit.core.figure import narrow
 
     wide = figure_html(figure, caption, 150)
-    narrow(figure)
+    if not narrow(figure):
+        return wide
     media = 'media="screen and (max-width: 600px)"'
     source = f'<source {media} srcset="{figure_source(figure, 150)}">'
     return f"<picture>{source}{wide}</picture>"

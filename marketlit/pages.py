@@ -37,7 +37,8 @@ th, td { padding: .3rem .6rem; border-bottom: 1px solid #e6e9ee; text-align: rig
   vertical-align: top } .text { text-align: left } td:not(.text) { white-space: nowrap }
 tbody th { font-weight: 500; background: white }
 @media screen and (max-width: 600px) {
-  th, td { padding: .3rem .35rem } picture img { width: 100% }
+  table { font-size: .8rem } .cards table { font-size: .9rem }
+  th, td { padding: .3rem } picture img { width: 100% }
   tr > :first-child { position: sticky; left: 0 }
   .cards thead, .cards td:empty { display: none }
   .cards :is(table, tbody, tr, th, td) { display: block; position: static; border: 0;
@@ -45,6 +46,7 @@ tbody th { font-weight: 500; background: white }
   .cards tbody tr { padding: .5rem 0; border-bottom: 1px solid #d5dae1 }
   .cards th { font-weight: 600 }
   .cards td:not(.text):not(:empty) { display: inline-block; margin-right: .8rem }
+  .cards th[data-name]::before { content: attr(data-name) " " }
   .cards td::before { content: attr(data-name) ": "; color: #5a6573 } }
 @media print {
   body { margin: 0; max-width: none; font-size: 10.5pt } .table { overflow: visible }
@@ -72,7 +74,7 @@ _PAGE = """<!doctype html>
 {% if conclusion %}<h2>What to conclude</h2><div class="advice">
 {% for sentence in conclusion %}<p>{{ sentence }}</p>{% endfor %}</div>{% endif %}
 {% if sure %}<h2>How sure is this?</h2><p>{{ sure }}</p>{% endif %}
-{% if outline %}<h2>Menu</h2><p class="guide">{{ outline.intro }}</p>
+{% if outline %}<h2>Menu</h2><p class="guide">{{ result.guides()["Outline"].text }}</p>
 <ul>{% for heading, cards in outline.headings.items() %}<li><b>{{ heading }}</b>
 <div class="tight">{{ bullets(cards) }}</div></li>{% endfor %}</ul>{% endif %}
 {% if not body %}<h2>Findings</h2>{{ bullets(findings) }}{{ exhibits("results") }}
@@ -119,9 +121,9 @@ def page(
         "sure": result.how_sure(),
     }
     words["conclusion"] = [] if body else result.conclusion()
-    words["outline"] = outline = getattr(result, "outline", lambda: None)()
+    words["outline"] = getattr(result, "outline", lambda: None)()
     said = [*words["failed"], *words["conclusion"], words["sure"]]
-    said += [outline.intro] if outline else []
+    said += result.data_checks()
     return rendered(
         _PAGE,
         result=result,

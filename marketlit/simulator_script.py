@@ -206,8 +206,7 @@ function cautions({ levels }) {
     const known = nearest[a] === null || plain(tested[nearest[a]]) === plain(levels[a]);
     return known || !(sparse || outside)
       ? []
-      : `The survey did not test ${name} ` +
-          `${plain(levels[a])}. The nearest was ${plain(tested[nearest[a]])}.`;
+      : `The survey tested ${name} only at ${tested.map(plain).join(", ")}.`;
   });
   const avoided = (gap) =>
     gap.of.reduce((table, a) => table?.[nearest[a]], gap.avoided);
@@ -266,7 +265,7 @@ function edit(list) {
   update();
 }
 
-function bar(name, { share, lower = share, upper = share }, before) {
+function bar(name, { share, lower = share, upper = share }, before, buyers) {
   const span = (className, from, to) => {
     const mark = make("i", { className });
     Object.assign(mark.style, { left: percent(from), width: percent(to - from) });
@@ -275,6 +274,7 @@ function bar(name, { share, lower = share, upper = share }, before) {
   const change = before === undefined ? 0 : 100 * (share - before);
   const way = change > 0 ? "up" : "down";
   const words = [
+    0 < buyers && buyers < 1 && `${percent(share / buyers)} of buyers`,
     lower < upper && `very likely ${percent(lower)} to ${percent(upper)}`,
     Math.abs(change) >= 0.05 &&
       `${way} ${Math.abs(change).toFixed(1)} points from the start`,
@@ -363,12 +363,13 @@ function update() {
   const start = (starts[segment] ??= simulate(segment, model.products));
   const shares = simulate(segment, products),
     cards = $("cards").children;
+  const buyers = model.none ? 1 - shares.at(-1).share : 1;
   const bars = products.map((product, j) => {
     const fields = cards[j].querySelectorAll("label");
     fields.forEach((field, a) => (field.hidden = !applies(product.levels, a)));
     cards[j].querySelector(".own").textContent = "Share: " + percent(shares[j].share);
     cards[j].querySelector(".caution").textContent = cautions(product);
-    return bar(product.name, shares[j], start[product.first]?.share);
+    return bar(product.name, shares[j], start[product.first]?.share, buyers);
   });
   if (model.none) bars.push(bar("None of these", shares.at(-1), start.at(-1).share));
   $("shares").replaceChildren(...bars);

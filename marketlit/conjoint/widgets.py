@@ -5,7 +5,7 @@
 # %% ../../nbs/conjoint/widgets.ipynb #1e2e8c9a
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -20,22 +20,34 @@ from marketlit.conjoint.market.options import (
     labelled,
     labels_of,
     tested_values,
+    untested_between,
 )
 from .market.setup import plot_intervals, product_position
 from .market.simulator import RULES, Market
-from ..core.display import COLOURS, live, new_figure
+from ..core.display import COLOURS, listed, live, new_figure
 from ..core.errors import DataError, nearest
 
 # %% auto #0
 __all__ = ['market_view', 'explore_market', 'respondent_view', 'explore_respondents']
 
 # %% ../../nbs/conjoint/widgets.ipynb #87ff0ba5
+def _untested(market: Market, j: int) -> Iterator[str]:
+    study = market.fit.study
+    for a, value in enumerate(market.profiles[j]):
+        attribute, tested = study.coding.attributes[a], tested_values(study, a)
+        shown = np.isnan(value) or np.isclose(value, tested).any()
+        if not shown and untested_between(study, a):
+            values = listed(labels_of(attribute, tested), 12)
+            yield f" The survey tested {attribute.name} only at {values}."
+
+
 def market_view(before: Market, after: Market, j: int) -> list[Any]:
     """A sentence and a figure for a change to product `j`."""
     old, new = (100 * market.draws().to_numpy() for market in (before, after))
     change, lower, upper = estimates(new - old, "change", after.names).iloc[j]
     limits = "" if np.isnan(lower) else f" ({lower:+z.1f} to {upper:+z.1f})"
     text = f"{after.names[j]}: {new[:, j].mean():.1f}%, {change:+z.1f} points{limits}."
+    text += "".join(_untested(after, j))
     if any(gap.holds(after.profiles[[j]])[0] for gap in gaps(after.fit.study)):
         text += " The survey never showed a product like this."
 

@@ -122,7 +122,7 @@ def _wrap_labels(axes: Any) -> float:
     """Wrap an axes' words, and give the inches of height that its rows then need."""
     axes.set_title(_wrapped(axes.get_title(), 26), fontsize=11)
     axes.set_xlabel(_wrapped(axes.get_xlabel(), 28))
-    if not isinstance(axes.yaxis.get_major_locator(), FixedLocator) or axes.images:
+    if not isinstance(axes.yaxis.get_major_locator(), FixedLocator):
         return 0
     labels = [_wrapped(label.get_text(), 26) for label in axes.get_yticklabels()]
     axes.set_yticks(axes.get_yticks(), labels)
@@ -130,20 +130,24 @@ def _wrap_labels(axes: Any) -> float:
     return 1 + len(labels) * (0.08 + 0.13 * lines)
 
 
-def narrow(figure: Figure) -> None:
-    """Lay a figure out again, for a phone."""
-    panels = [axes for axes in figure.axes if axes.get_subplotspec()]
+def narrow(figure: Figure) -> bool:
+    """Lay a figure out again for a phone, unless it is a grid or an indented tree."""
+    panels: list[Any] = [axes for axes in figure.axes if axes.get_subplotspec()]
+    labels = [label for axes in panels for label in axes.get_yticklabels()]
+    if any(a.images for a in panels) or any(x.get_ha() == "left" for x in labels):
+        return False
     width, height = figure.get_size_inches()
     heights = [_wrap_labels(axes) for axes in panels]
-    if len(panels) > 1 and all(axes.get_gridspec().nrows == 1 for axes in panels):  # type: ignore[union-attr]
-        heights = [max(each, 2.8) for each in heights]
-        grid = figure.add_gridspec(len(panels), height_ratios=heights)
+    if len(panels) > 1 and all(axes.get_gridspec().nrows == 1 for axes in panels):
+        heights = [max(each, 2.8) + 0.2 for each in heights]
+        grid = figure.add_gridspec(len(panels), height_ratios=heights, hspace=0.06)
         for row, axes in enumerate(panels):
             axes.set_subplotspec(grid[row])
             axes.tick_params(labelleft=True)
         height = sum(heights)
-    elif any(axes.images for axes in panels):
-        return  # a grid of cells needs its width, and can be zoomed
+    elif panels[0].get_aspect() != "auto":
+        height = min(height, _PHONE)
     for legend in figure.legends:
         legend.set_loc("outside lower center")
     figure.set_size_inches(min(width, _PHONE), min(max(height, *heights), 60))
+    return True

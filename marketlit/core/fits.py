@@ -215,7 +215,7 @@ def _judged(trials: Iterable[Trial], measure: str) -> pd.DataFrame:
     table["loss"] = table["best"] - table["value"]
     size = table[["value", "best"]].abs().max(axis=1)
     table["loss_share"] = (table["loss"] / size).fillna(0)
-    table["survives"] = table["loss_share"] <= 0.02
+    table["survives"] = table["loss_share"] <= 0.05
     table["instead"] = table["instead"].where(table["loss_share"] > 5e-4, "")
     order = ["survives", "value", "best", "loss", "loss_share", "instead", "change"]
     return table[order].rename(columns={"value": measure})
@@ -238,7 +238,7 @@ class Recommendation(Reportable):
 
         One row a case, with what was changed in `change`: the advice's profit (or other
         objective) there; the `best` to be had there, by doing `instead`; the `loss` by
-        keeping to the advice; and whether it `survives`: a `loss_share` of at most 2%.
+        keeping to the advice; and whether it `survives`: a `loss_share` of at most 5%.
         """
         if "_robustness" not in self.__dict__:
             self.__dict__["_robustness"] = _judged(self._trials(progress), self.measure)
@@ -257,32 +257,43 @@ class Recommendation(Reportable):
         return {"What if we are wrong?": _guide(self.measure)}
 
 # %% ../../nbs/core/inside/fits.ipynb #5c5a875a
+def _fall(table: pd.DataFrame, measure: str) -> pd.Series:
+    """By case: how far the advice falls short of its plan, as a share of it."""
+    planned = table[measure].iloc[0]
+    return 1 - table[measure] / planned if planned > 0 else 0 * table[measure]
+
+
 def _failures(table: pd.DataFrame, measure: str) -> list[str]:
-    return [
-        f"{'As things stand' if case == table.index[0] else f'If {case}'}, this advice "
-        f"gives up {row['loss_share']:.0%} of the {measure} to be had. "
-        f"Better then: {row['instead']}."
-        for case, row in table[~table["survives"]].iterrows()
-    ]
+    said, falls = [], _fall(table, measure)
+    for case, row in table[~table["survives"]].iterrows():
+        when = "As things stand" if case == table.index[0] else f"If {case}"
+        fall = f"{measure} is {falls[case]:.0%} below plan, and " * int(
+            falls[case] >= 0.01
+        )
+        said.append(
+            f"{when}, {fall}keeping to the advice gives up {row['loss_share']:.0%} of "
+            f"the {measure} to be had. The best course is then {row['instead']}."
+        )
+    return said
 
 
 def _in_a_sentence(table: pd.DataFrame, measure: str) -> str:
-    planned, others = table.iloc[0, 1], table.iloc[1:]
+    others, falls = table.iloc[1:], _fall(table, measure)
     held, failed = (others.index[others["survives"] == ok] for ok in (True, False))
     if len(failed):
         return f"Think again if {' or if '.join(failed)}."
     if not len(held):
         return "It could not be tested against other assumptions."
-    worst, text = others[measure].idxmin(), f"The advice passed all {len(held)} tests"
-    if planned <= 0 or (fall := 1 - others.loc[worst, measure] / planned) < 0.01:
-        return f"{text}: {listed(held)}."
-    return f"{text}, though {measure} is {fall:.0%} lower if {worst}."
+    text = f"The advice passed every test ({len(held)} in all)"
+    if falls.max() < 0.01:
+        return f"{text}."
+    return f"{text}, though {measure} is {falls.max():.0%} lower if {falls.idxmax()}."
 
 
 def _guide(measure: str) -> Guide:
     text = (
         "Each row changes one assumption and searches again. The advice survives if "
-        f"keeping to it gives up at most 2% of the {measure} then to be had."
+        f"keeping to it gives up at most 5% of the {measure} then to be had."
     )
     names = {"loss_share": "given up", "instead": "best then", "change": "what changed"}
     percent = ["loss_share", "share"]

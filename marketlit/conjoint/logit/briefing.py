@@ -106,12 +106,13 @@ GUIDES = {
     "Overview": Guide(
         "A longer bar means that the attribute sways choices more. A dot further right "
         "means that the level is liked more on average, and a long grey line that "
-        "people disagree about it. Compare dots only within an attribute."
+        "people disagree about it. The scale (zero-centred diffs) is only points, so "
+        "compare dots within one attribute."
     ),
     "Importance": Guide(
         "Each attribute's part, out of 100, in swaying choices. It depends on the "
-        f"levels that were tested. {RANGE} 'Of the means', if shown, is the figure "
-        "that other software quotes."
+        f"levels that were tested. {RANGE}",
+        shown=lambda table: table.iloc[:, :3].sort_values("percent", ascending=False),
     ),
     "Who attends to what": Guide(
         "The dot is the share of people who look at the attribute at all when they "
@@ -125,10 +126,6 @@ GUIDES = {
         "The first group's importance less the second's. If lower and upper have "
         "opposite signs, the gap may be luck."
     ),
-    "Zero-centred diffs": Guide(
-        "Points for each level, as in the figure: more is better, and zero is average "
-        "for its attribute. Only gaps between levels mean anything."
-    ),
 }
 
 # %% ../../../nbs/conjoint/2_logit/inside/briefing.ipynb #16cca2f6
@@ -136,6 +133,8 @@ _DIAGNOSTICS = {
     "Summary": "The model's own figures: how much each level adds to an offer's appeal "
     f"on average (mean), and how much people differ (sd). {RANGE} If shown, r_hat "
     "should be under 1.01 and ess over 400.",
+    "Zero-centred diffs": "The points of the first figure: more is better, and zero is "
+    "average for the attribute. Only gaps between levels mean anything.",
     "Counts": "How often each level was shown and chosen, with no model. Its order of "
     "levels should be much like the model's.",
     "Correlations": "Near 1, people who like one thing also like the other; near -1, "

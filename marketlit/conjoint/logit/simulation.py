@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -28,11 +28,29 @@ from ...core.ragged import offsets, owners
 from ...core.tables import read_table
 
 # %% auto #0
-__all__ = ['COFFEE', 'answer', 'Truth', 'simulate']
+__all__ = ['COFFEE', 'Questions', 'answer', 'Truth', 'simulate']
 
 # %% ../../../nbs/conjoint/2_logit/1_simulation.ipynb #ca1616c8
-def answer(study: Study, weights: ArrayLike, *, seed: Seed = None) -> Study:
-    """The same tasks, answered by people with these weights: (N, K), or (K) for all."""
+class Questions(Protocol):
+    """What is needed of a `Design`."""
+
+    @property
+    def coding(self) -> Coding: ...
+    @property
+    def levels(self) -> Ints: ...
+    @property
+    def holdouts(self) -> tuple[Ints, ...]: ...
+
+
+def answer(study: Study | Questions, weights: ArrayLike, *, seed: Seed = None) -> Study:
+    """The same tasks, answered by people with these weights: (N, K), or (K) for all.
+
+    A `Design` is answered by N people, who get its versions in turn; by one person a
+    version if all have the same weights. The weights are on its `coding.columns`.
+    """
+    if not isinstance(study, Study):
+        each = np.ndim(weights) == 2
+        study = _fielded(study, np.shape(weights)[0] if each else None, dual=False)
     rng, coding = np.random.default_rng(seed), study.coding
     tastes = _shaped("weights", weights, (len(study.respondents), len(coding.columns)))
     task, start = owners(study.task_start), study.task_start[:-1]
@@ -196,12 +214,59 @@ def _survey(
         bought=np.ones(len(sizes), dtype=np.int64) if dual else None,
     )
 
+# %% ../../../nbs/conjoint/2_logit/1_simulation.ipynb #4a065959
+def _fielded(design: Questions, people: int | None, dual: bool) -> Study:
+    """A design's unanswered tasks."""
+    if not hasattr(design, "holdouts"):
+        raise DataError(f"Pass a Study or a Design, not a {type(design).__name__}.")
+    versions, tasks, concepts, width = design.levels.shape
+    coding = replace(design.coding, has_none=design.coding.has_none or dual)
+    people = versions if people is None else whole_number("respondents", people)
+    sizes = [concepts] * tasks + [len(task) for task in design.holdouts]
+    check_size(people * sum(sizes), coding.width)
+    blank: Any = [np.zeros(1)] * width
+    each, every = np.full(people, len(sizes)), np.tile(sizes, people)
+    study = _survey(np.random.default_rng(0), coding, blank, each, every, dual)
+    shown = [np.vstack([*version, *design.holdouts]) for version in design.levels]
+    study.profiles[~study.is_none] = np.vstack(
+        np.array(shown)[np.arange(people) % versions]
+    )
+    ids = [
+        *range(1, tasks + 1),
+        *(f"fixed {n + 1}" for n in range(len(design.holdouts))),
+    ]
+    return replace(study, tasks=pd.Index(ids * people))
+
 # %% ../../../nbs/conjoint/2_logit/1_simulation.ipynb #97b9ff23
+def _random_survey(
+    rng: np.random.Generator,
+    people: int,
+    tasks: int,
+    alternatives: int,
+    attributes: Mapping[str, int | Sequence[Label]],
+    categorical: Sequence[str],
+    none: bool,
+    ragged: bool,
+    dual: bool,
+) -> Study:
+    tasks = whole_number("tasks", tasks)
+    whole_number("alternatives", alternatives, 2, MAX_ALTERNATIVES)
+    whole_number("The number of attributes", len(attributes))
+    listed = [one_of("categorical", name, attributes) for name in categorical]
+    found = [_attribute(name, attributes[name], name in listed) for name in attributes]
+    coding = Coding(tuple(attribute for attribute, _ in found), has_none=none or dual)
+    check_size(people * tasks * alternatives, coding.width)
+    each = rng.integers((tasks + 1) // 2 if ragged else tasks, tasks + 1, people)
+    sizes = rng.integers(2 if ragged else alternatives, alternatives + 1, each.sum())
+    return _survey(rng, coding, [values for _, values in found], each, sizes, dual)
+
+
 def simulate(
     respondents: int = 200,
     tasks: int = 10,
     alternatives: int = 3,
     *,
+    design: Questions | None = None,
     attributes: Mapping[str, int | Sequence[Label]] = COFFEE,
     categorical: Sequence[str] = (),
     strength: float = 1.0,
@@ -216,6 +281,8 @@ def simulate(
 ) -> tuple[Study, Truth]:
     """A random survey answered by logit shoppers, and their true tastes.
 
+    - `design`: a `Design` to be answered, in place of random tasks. It sets the tasks,
+      the attributes and none. Its part-worths fall if an attribute is named as a price.
     - `attributes`: each name with its levels, or a count of them. Numbers are linear
       unless in `categorical`. The default is a survey about coffee.
     - `strength`: an attribute's mean part-worths rise from `-strength` to `strength`
@@ -227,31 +294,31 @@ def simulate(
     - `ragged`: people answer from half to all of `tasks`, of 2 to `alternatives` rows.
     """
     rng = np.random.default_rng(seed := resolve_seed(seed))
-    people, tasks = (
-        whole_number("respondents", respondents),
-        whole_number("tasks", tasks),
-    )
-    whole_number("alternatives", alternatives, 2, MAX_ALTERNATIVES)
-    whole_number("The number of attributes", len(attributes))
-    whole_number("ignored", ignored, 0, len(attributes))
-    listed = [one_of("categorical", name, attributes) for name in as_list(categorical)]
-    found = [_attribute(name, attributes[name], name in listed) for name in attributes]
-    coding = Coding(tuple(attribute for attribute, _ in found), has_none=none or dual)
-    check_size(people * tasks * alternatives, coding.width)
-
-    each = rng.integers((tasks + 1) // 2 if ragged else tasks, tasks + 1, people)
-    sizes = rng.integers(2 if ragged else alternatives, alternatives + 1, each.sum())
-    study = _survey(rng, coding, [values for _, values in found], each, sizes, dual)
+    if hasattr(respondents, "holdouts"):
+        raise DataError("Name the design: simulate(respondents, design=plan).")
+    people = whole_number("respondents", respondents)
+    shape = tasks, alternatives, attributes, as_list(categorical), none, ragged
+    if design is None:
+        study = _random_survey(rng, people, *shape, dual)
+    elif shape == (10, 3, COFFEE, [], False, False):
+        study = _fielded(design, people, dual)
+    else:
+        raise DataError("A design has its own tasks, attributes and none: drop those.")
+    coding, count = study.coding, len(study.coding.names)
+    whole_number("ignored", ignored, 0, count)
     names = [f"z{c + 1}" for c in range(whole_number("covariates", covariates, 0, 100))]
     if names:
         facts = rng.normal(size=(people, len(names)))
         study = replace(study, covariates=pd.DataFrame(facts, study.respondents, names))
 
     centre, spread = _chosen_population(coding, strength, mean, covariance)
+    if design is not None and mean is None:
+        priced = ["price" in group.casefold() for group in coding.groups]
+        centre = np.where(np.array(priced)[coding.column_groups], -centre, centre)
     effects = rng.multivariate_normal(0 * centre, spread / 2, len(names))
     weights: Floats = rng.multivariate_normal(centre, spread, people)
     weights += study.covariate_matrix().to_numpy() @ effects
-    attends = rng.random((people, len(found))).argsort(axis=1) >= ignored
+    attends = rng.random((people, count)).argsort(axis=1) >= ignored
     weights = _ignoring(coding, weights, attends)
     study = answer(study, weights, seed=rng)
     effects_table = pd.DataFrame(effects, names, list(coding.columns))

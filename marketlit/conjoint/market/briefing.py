@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from ..data.coding import Coding
 from ..logit.briefing import RANGE, STATED_CHOICES
 from .options import labelled
 from .simulator import RULES, Market
@@ -29,7 +30,7 @@ def meaning_of_shares(market: Market) -> str:
     """What the shares may be taken for."""
     if market.known is not None:
         return (
-            "Shares were matched to the known ones. A new product is taken to be as "
+            "The market was matched to known shares. A new product is taken to be as "
             "easy to find, and as well known, as the average one on sale."
         )
     return (
@@ -40,14 +41,26 @@ def meaning_of_shares(market: Market) -> str:
 
 def market_table(market: Market) -> pd.DataFrame:
     """Each option's share and limits, then its levels in words."""
-    levels = labelled(market.coding, market.profiles)
-    words = [described(product) for _, product in levels.iterrows()]
-    return market.shares().assign(offer=words + ["buys nothing"] * market.has_none)
+    words = described(market.coding, labelled(market.coding, market.profiles))
+    return market.shares().assign(
+        offer=list(words) + ["buys nothing"] * market.has_none
+    )
 
 
-def described(product: pd.Series) -> str:
-    """A product's levels in a phrase."""
-    return ", ".join(f"{name} {clean(x)}" for name, x in product.dropna().items())
+def described(coding: Coding, products: pd.DataFrame) -> pd.Series:
+    """Each product's levels in a phrase."""
+
+    def level(name: str, label: Any) -> str:
+        flag = (coding[name].low, coding[name].high) == (0, 1)
+        return (
+            {"0": "no", "1": "yes"}.get(clean(label), label) if flag else clean(label)
+        )
+
+    phrases = [
+        ", ".join(f"{name}: {level(name, x)}" for name, x in product.dropna().items())
+        for _, product in products.iterrows()
+    ]
+    return pd.Series(phrases, products.index)
 
 
 MARKET_GUIDE = Guide(
@@ -91,6 +104,10 @@ class MarketReport(Reportable):
 
     @property
     def title(self) -> str:
+        return "Simulated choices"
+
+    @property
+    def heading(self) -> str:
         return "Market simulator"
 
     @property

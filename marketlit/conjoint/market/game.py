@@ -22,6 +22,7 @@ from marketlit.conjoint.market.options import (
 )
 from .setup import by_product, product_position
 from .shares import Crowd
+from ...core.display import listed
 from ...core.errors import DataError, listing
 from ...core.jit import Floats, Ints
 
@@ -129,8 +130,8 @@ def game_of(market: AnyMarket, costs: Any, owners: Any, price: str) -> Game:
 def edge_notes(edges: pd.Series) -> list[str]:
     """A caution for each end of the range that some product's price has reached."""
     return [
-        f"The price of {listing(edges.index[edges == end])} is the {end} that was "
-        "tested. The true one may lie beyond it."
+        f"For {listed(edges.index[edges == end])}, the price is the {end} that was "
+        "tested, and might go further if it could."
         for end in ("lowest", "highest")
         if (edges == end).any()
     ]

@@ -85,6 +85,10 @@ class Search(Move):
 
     @property
     def title(self) -> str:
+        return "A search among products"
+
+    @property
+    def heading(self) -> str:
         return f"What to launch, for the most {self.objective}"
 
     @property
@@ -100,7 +104,8 @@ class Search(Move):
         return [*_advice(self), self._tested()]
 
     def how_sure(self) -> str:
-        return f"{_sureness(self)} {super().how_sure()}".strip()
+        edges = [note for note in self.notes if "may lie beyond" in note]
+        return " ".join([_sureness(self), *edges, super().how_sure()]).strip()
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | {"The runners-up": self.table}
@@ -121,7 +126,9 @@ def _figures(search: Search) -> pd.DataFrame:
 def _plot(search: Search) -> Figure:
     levels = search.table.iloc[:, : len(search.market.coding.names)]
     varied = levels.loc[:, (levels.nunique(dropna=False) > 1) | (len(levels) == 1)]
-    names = varied.apply(described, axis=1).groupby(level="rank").agg(" + ".join)
+    names = (
+        described(search.market.coding, varied).groupby(level="rank").agg(" + ".join)
+    )
     figures = _figures(search)
     figure, axes = new_figure(size=(7, 1 + 0.45 * len(figures)))
     plot_intervals(axes, list(names), figures.to_numpy())
@@ -137,7 +144,7 @@ def _launch(search: Search) -> Repeatable:
 
 def _advice(search: Search) -> list[str]:
     figures, shares = _figures(search).iloc[0].to_numpy(), search.market.shares()
-    offers = "; and one with ".join(search.products.apply(described, axis=1))
+    offers = "; and one with ".join(described(search.market.coding, search.products))
     share = shares.loc[search.products.index, "share"].sum()
     expect = f"Expect a share of about {share:.0%}"
     if search.objective != "share":

@@ -89,7 +89,9 @@ def _without_guessers(market: Market) -> Iterator[Case]:
     if known is not None and known.weights is market.weights:
         known = replace(known, weights=weights)
     kept = replace(market, weights=weights, known=known) if flagged.any() else market
-    change = f"{flagged.sum():,} of {len(flagged):,} people seemed to answer at random"
+    change = (
+        f"{flagged.sum():,} of {len(flagged):,} people cannot be told from guessers"
+    )
     yield Case("guessers are removed", change, kept)
 
 # %% ../../../nbs/conjoint/7_products/inside/cases.ipynb #d4a1cce9

@@ -95,6 +95,10 @@ class BestPrices(Move):
 
     @property
     def title(self) -> str:
+        return "A search among prices"
+
+    @property
+    def heading(self) -> str:
         return f"What to charge for {listed(self.table.index, 3)}"
 
     def _trials(self, progress: bool) -> Iterator[Trial]:
@@ -108,7 +112,9 @@ class BestPrices(Move):
         return [f"Price {prices_in_words(self.prices)}.", self._gain, self._tested()]
 
     def how_sure(self) -> str:
-        return f"{gain_in_words(self.gain)} {super().how_sure()}".strip()
+        return " ".join(
+            [gain_in_words(self.gain), *self.notes, super().how_sure()]
+        ).strip()
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"Prices": self.table} | super().tables()

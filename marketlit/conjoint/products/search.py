@@ -203,10 +203,10 @@ class Launch(_Problem):
         """The first of these lines against the best of them."""
         values = self.values(lines, self.shares(lines)).mean(axis=0)
         if (nothing := self.baseline()) > values.max():
-            return Trial(name, change, values[0], nothing, "launch nothing")
+            return Trial(name, change, values[0], nothing, "to launch nothing")
         varied = [len(values) > 1 for values in self.options]
         best = labelled(self.market.coding, lines[values.argmax()]).loc[:, varied]
-        words = " + ".join(described(product) for _, product in best.iterrows())
+        words = " + ".join(described(self.market.coding, best))
         return Trial(name, change, values[0], values.max(), words)
 
     def trials(self, after: Market, progress: bool) -> Iterator[Trial]:

@@ -390,6 +390,9 @@ class DemandFit(Bayesian):
             )
         return found
 
+    def data_checks(self) -> list[str]:
+        return [*self.notes(), _check_finding(self._check)]
+
     def guides(self) -> dict[str, Guide]:
         return dict(briefing.GUIDES)
 

@@ -59,8 +59,11 @@ def conclusion_of(own: pd.DataFrame) -> list[str]:
     """From the own-price elasticities that were measured, with their limits."""
     loss = -100 * np.expm1(own["mean"] * np.log(1.1))
     most, least = loss.idxmax(), loss.idxmin()
-    first = f"A 10% price rise changes the units of {most} by {-loss[most]:+.0f}%"
-    others = f", and those of {least}, the least affected, by {-loss[least]:+.0f}%"
+    change = {
+        j: f"{'lose' if x > 0 else 'gain'} {abs(x):.0f}%" for j, x in loss.items()
+    }
+    first = f"After a 10% rise in its price, {most} would {change[most]} of its units"
+    others = f", and {least}, the least affected, would {change[least]}"
     said = [first + others * (most != least) + "."]
     if len(loyal := own.index[own["lower"] > -1]):
         said.append(
@@ -89,10 +92,13 @@ _RANGE = "The truth very likely (95%) lies between lower and upper."
 _ELASTICITY = "An elasticity of -2 means that a 1% rise in price loses 2% of units."
 GUIDES = {
     "What drives demand*": Guide(
-        "First, each dot is an effect, and the truth very likely lies on its line. "
-        f"{_ELASTICITY} Second, the model's dots should be near the tops of the bars."
+        f"{_ELASTICITY} The truth very likely lies on each dot's line. In the picture "
+        "of baskets, the model's dots should be near the tops of the bars."
     ),
-    "Products": Guide("What was on offer and what was sold, straight from the data."),
+    "Products": Guide(
+        "On how many trips each product was offered and bought, and at what prices.",
+        shown=showing(prices=["lowest price", "median price", "highest price"]),
+    ),
     "Effects on appeal": Guide(
         f"Above 1, the feature makes a product more appealing; 2 doubles it. {_RANGE}"
     ),

@@ -131,9 +131,8 @@ class BestPrices(Recommendation):
     @property
     def _gain(self) -> str:
         mean, lower, upper = map(money, self.gain)
-        return (
-            f"The best prices add {mean} ({lower} to {upper}) to profit per 100 trips."
-        )
+        limits = f"very likely {lower} to {upper}"
+        return f"That adds {mean} ({limits}) to profit per 100 trips."
 
     def __repr__(self) -> str:
         table = self.table.to_string(formatters=formats(self.table), na_rep="")
@@ -145,6 +144,10 @@ class BestPrices(Recommendation):
 
     @property
     def title(self) -> str:
+        return "A search among prices"
+
+    @property
+    def heading(self) -> str:
         return f"What to charge for {listed(self.table.index, 3)}"
 
     def _trials(self, progress: bool) -> Iterator[Trial]:
@@ -159,7 +162,12 @@ class BestPrices(Recommendation):
         return [f"Price {prices_in_words(self.prices)}.", self._gain, self._tested()]
 
     def how_sure(self) -> str:
-        return f"{gain_in_words(self.gain)} {briefing.PAST_PRICES}"
+        return " ".join(
+            [gain_in_words(self.gain), *self.findings(), briefing.PAST_PRICES]
+        )
+
+    def data_checks(self) -> list[str]:
+        return list(self.fit.panel.notes)
 
     def findings(self) -> list[str]:
         return _edge_notes(self.table)
@@ -265,7 +273,7 @@ def _cases(found: BestPrices) -> Iterator[tuple[str, str, Any, pd.DataFrame, flo
             panel=fit.panel, model=fit.model, people=fit.people[worst]
         )
         change = "the least favourable fifth of what the data allow"
-        yield "shoppers respond less kindly", change, gloomy, shelf, 1
+        yield "the estimates were too hopeful", change, gloomy, shelf, 1
 
 # %% ../../../nbs/demand/5_pricing/5_portfolio.ipynb #4e1e510c
 def _profits(

@@ -81,7 +81,7 @@ _HALLMARK = (
     "'Pair' is the two cards that set them apart most: 'here' is how many of them put "
     "the two together, and 'elsewhere' how many of the others did."
 )
-_groups = showing(percent=["here", "elsewhere"], names={"piles": "piles each"})
+_groups = showing(percent=["here", "elsewhere"], hide=["piles"])
 _SCREE = (
     "More piles always leave fewer cards out of place (mismatches). The description "
     "length also charges for each pile, and is lowest at the suggested number."
@@ -110,8 +110,7 @@ GUIDES = {
     "Menu": Guide(
         "Each card's heading. 'Confidence' is how often another study would keep it "
         "there, and 'together' how often people put it with its neighbours.",
-        "diagnostics",
-        showing(percent=["confidence", "together"]),
+        "workbook",
     ),
     "Overview": Guide(_SCREE),
 }

@@ -14,6 +14,7 @@ import pandas as pd
 
 from ...core.display import table_html, text_html
 from ...core.errors import DataError, listing, whole_number
+from ...core.fits import Guide
 from ...core.jit import Bools, Floats
 from ...core.parallel import Seed, parallel_map, resolve_seed
 from ..data.sorts import Sorts, counted
@@ -197,6 +198,15 @@ class PilesFit(SummaryPiles, SortsFit):
             *findings.disagreements(self.piles[table["shared"]], self.together()),
             *findings.doubts(table, self.piles, self._stability),
         ]
+
+    def data_checks(self) -> list[str]:
+        people = self._study.typicality
+        careless = findings.describe_careless(people) if len(people) else []
+        return super().data_checks() + careless
+
+    def guides(self) -> dict[str, Guide]:
+        menu = findings.describe_menu(self._study.menu) if self._study.agreed else ""
+        return super().guides() | {"Outline": Guide(menu)}
 
     def _advice(self) -> list[str]:
         segments = self._study.segments

@@ -156,5 +156,8 @@ class SortsFit(Fit):
     def notes(self) -> list[str]:
         return self.sorts.notes
 
+    def data_checks(self) -> list[str]:
+        return [self._study.opening, *self.notes()]
+
     def guides(self) -> dict[str, Guide]:
         return dict(briefing.GUIDES)
