@@ -107,7 +107,7 @@ def test_imports_run_one_way():
         ("conjoint/hb/priors", "from ..svm.solver import solve", "->"),
         ("demand/data/panel", "import marketlit.piles.data.sorts", "->"),
         ("demand/data/panel", "from marketlit import datasets", "->"),
-        ("core/linear", "from ..piles.data.sorts import Sorts", "->"),
+        ("core/ragged", "from ..piles.data.sorts import Sorts", "->"),
     ],
 )
 def test_a_wrong_import_is_caught(module, line, fault):

@@ -17,11 +17,9 @@ from typing import Any, ParamSpec, TypeVar, cast, overload
 
 import numba
 import numpy as np
-from llvmlite.binding import Linkage
-from numba.core import compiler, lowering, typed_passes
-from numba.core.compiler_machinery import register_pass
-from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
+
+from .compiler import COMPILERS, Kernel
 
 # %% auto #0
 __all__ = ['Floats', 'Ints', 'Bools', 'kernel']
@@ -63,73 +61,6 @@ def _cache_folder(module: str) -> str | None:
         return None
     return folder if os.access(folder, os.W_OK) else None
 
-# %% ../../nbs/core/inside/jit.ipynb #b381740f
-def _own_copies(library: Any, finish: Callable[[], None]) -> None:
-    """Finish a library whose calls go to its own copies of other kernels."""
-    module = library._final_module
-    copies = [
-        function
-        for function in module.functions
-        if function.linkage == Linkage.linkonce_odr and function.name.startswith("_ZN")
-    ]
-    shared = module.clone()  # what its callers link to, where copies must still merge
-    for function in shared.functions:
-        if not function.is_declaration and function.linkage == Linkage.external:
-            function.linkage = Linkage.linkonce_odr
-    for function in copies:
-        function.linkage = Linkage.internal
-    finish()
-    library._shared_module = shared
-
-
-class _Lower(lowering.Lower):
-    def pre_lower(self) -> None:
-        super().pre_lower()  # type: ignore[no-untyped-call]
-        library: Any = self.library
-        finish = library._finalize_final_module
-        library._finalize_final_module = partial(_own_copies, library, finish)
-
-
-class _CompactLower(_Lower):
-    def pre_lower(self) -> None:
-        super().pre_lower()
-        function: Any = self.function
-        function.attributes.add("optsize")
-        function.attributes.add("noinline")
-
-
-def _compiler_with(lower: type) -> type:
-    """numba's usual compiler, with another class for its lowering step."""
-
-    @register_pass(mutates_CFG=True, analysis_only=False)
-    class Lowering(typed_passes.BaseNativeLowering):
-        _name: Any = f"{__name__}.{lower.__name__}"
-        lowering_class = lower
-
-    class Compiler(compiler.CompilerBase):
-        def define_pipelines(self) -> list[Any]:
-            pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-            pipeline.passes = [
-                (Lowering if step is typed_passes.NativeLowering else step, about)
-                for step, about in pipeline.passes
-            ]
-            pipeline.finalize()
-            return [pipeline]
-
-    return Compiler
-
-
-_COMPILERS = {False: _compiler_with(_Lower), True: _compiler_with(_CompactLower)}
-
-
-class _Internal(CPUDispatcher):
-    """A kernel with no entry from Python, where a call would crash the interpreter."""
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        raise TypeError(
-            f"{self.py_func.__name__} can be called only by another kernel."
-        )
-
 # %% ../../nbs/core/inside/jit.ipynb #38163106
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -143,12 +74,12 @@ def _if_there_is_room(save: Callable[..., None], *args: Any) -> None:
 
 def _compile(function: Callable[_P, _R], **options: Any) -> Callable[_P, _R]:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled = numba.njit(**options)(function)
-    if options["no_cpython_wrapper"] and compiled is not function:
-        compiled.__class__ = _Internal
+    compiled: Any = numba.njit(**options)(function)
+    if not hasattr(compiled, "py_func"):  # NUMBA_DISABLE_JIT is set
+        return function
+    compiled.__class__ = Kernel
     module = function.__module__
-    cacheable = module.startswith("marketlit.") and compiled is not function
-    if cacheable and (folder := _cache_folder(module)):
+    if module.startswith("marketlit.") and (folder := _cache_folder(module)):
         config: Any = numba.config
         saved, config.CACHE_DIR = config.CACHE_DIR, folder
         try:
@@ -168,7 +99,6 @@ def kernel(
     fast: bool = ...,
     inline: bool = ...,
     allocates: bool = ...,
-    internal: bool = ...,
     compact: bool = ...,
 ) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]: ...
 def kernel(
@@ -178,7 +108,6 @@ def kernel(
     fast: bool = False,
     inline: bool = False,
     allocates: bool = True,
-    internal: bool = False,
     compact: bool = False,
 ) -> Any:
     """Compile a function with numba. Use as `@kernel` or `@kernel(fast=True)`.
@@ -186,7 +115,6 @@ def kernel(
     - `fast`: allow floating-point operations to be reordered.
     - `inline`: have LLVM paste the body into each caller, so that loops vectorise.
     - `allocates`: False drops reference counting; the kernel may then make no array.
-    - `internal`: only kernels call it, so it needs no wrapper and compiles sooner.
     - `compact`: no unrolling, and no pasting into callers; it compiles sooner.
     """
     decorate = partial(
@@ -194,7 +122,6 @@ def kernel(
         fastmath=set(_REORDER) if fast else False,
         forceinline=inline,
         _nrt=allocates,
-        no_cpython_wrapper=internal,
-        pipeline_class=_COMPILERS[compact],
+        pipeline_class=COMPILERS[compact],
     )
     return decorate if function is None else decorate(function)

@@ -11,7 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .jit import Floats, kernel
-from .linear import cholesky, solve_lower, solve_upper
+from marketlit.core.vector import (
+    cholesky,
+    draw_gamma,
+    draw_normal,
+    draw_uniform,
+    solve_lower,
+    solve_upper,
+)
 
 # %% auto #0
 __all__ = ['Prior', 'Population', 'new_population', 'prior_trace', 'trace_penalty', 'draw_scale', 'draw_population',
@@ -70,7 +77,7 @@ def prior_trace(prior: Prior, population: Population) -> float:
     return trace
 
 # %% ../../nbs/core/1_population.ipynb #1e38d37c
-@kernel(allocates=False, internal=True, compact=True)
+@kernel(allocates=False, compact=True)
 def _scale_gamma(
     prior: Prior, population: Population, trace: float
 ) -> tuple[float, float]:
@@ -91,16 +98,16 @@ def trace_penalty(
     return shape * math.log(rate), shape / rate
 
 # %% ../../nbs/core/1_population.ipynb #911a8ee2
-@kernel(allocates=False, internal=True, compact=True)
+@kernel(allocates=False, compact=True)
 def draw_scale(rng: np.random.Generator, prior: Prior, population: Population) -> float:
     """A draw from equation (5), or 1 if the scale is fixed."""
     if len(population.hyperprior) == 0:
         return 1.0
     shape, rate = _scale_gamma(prior, population, prior_trace(prior, population))
-    return rng.standard_gamma(shape) / rate
+    return draw_gamma(rng, shape) / rate
 
 # %% ../../nbs/core/1_population.ipynb #5f739cb0
-@kernel(fast=True, allocates=False, internal=True)
+@kernel(fast=True, allocates=False)
 def _regress(
     prior: Prior,
     scale: float,
@@ -131,7 +138,7 @@ def _regress(
 _BLOCK = 256
 
 
-@kernel(fast=True, internal=True)
+@kernel(fast=True)
 def _scatter(
     prior: Prior,
     scale: float,
@@ -166,24 +173,24 @@ def _scatter(
                 out[a, b] += total
 
 # %% ../../nbs/core/1_population.ipynb #d2826e3e
-@kernel(allocates=False, internal=True, compact=True)
+@kernel(allocates=False, compact=True)
 def _next_chi(
     rng: np.random.Generator, now: float, degrees: float, alpha: float
 ) -> float:
     """A chi variable: fresh if `alpha` is zero, and otherwise reflected from `now`."""
     if alpha == 0:
-        return math.sqrt(2 * rng.standard_gamma(degrees / 2))
+        return math.sqrt(2 * draw_gamma(rng, degrees / 2))
     old, mode = now ** (2 / 3), (degrees - 2 / 3) ** (1 / 3)
-    noise = math.sqrt((1 - alpha * alpha) / (4.5 * mode)) * rng.standard_normal()
+    noise = math.sqrt((1 - alpha * alpha) / (4.5 * mode)) * draw_normal(rng)
     new = mode - alpha * (old - mode) + noise
     gain = (1.5 * degrees - 1) * math.log(new / old) if new > 0 else -math.inf
     gain += (
         2.25 * mode * ((new - mode) ** 2 - (old - mode) ** 2) - (new**3 - old**3) / 2
     )
-    return new * math.sqrt(new) if math.log(rng.random()) < gain else now
+    return new * math.sqrt(new) if math.log(draw_uniform(rng)) < gain else now
 
 # %% ../../nbs/core/1_population.ipynb #b9512ecb
-@kernel(fast=True, allocates=False, internal=True, compact=True)
+@kernel(fast=True, allocates=False, compact=True)
 def _recover(
     population: Population,
     fitted: Floats,
@@ -217,7 +224,7 @@ def _recover(
             noise[a, c] = total
 
 # %% ../../nbs/core/1_population.ipynb #67227853
-@kernel(fast=True, allocates=False, internal=True, compact=True)
+@kernel(fast=True, allocates=False, compact=True)
 def _assemble(
     population: Population,
     fitted: Floats,
@@ -271,16 +278,16 @@ def draw_population(
     for a in range(size):
         t[a, a] = _next_chi(rng, t[a, a], prior.degrees + n_people - a, alpha)
         for b in range(a):
-            t[a, b] = renew * rng.standard_normal() - alpha * t[a, b]
+            t[a, b] = renew * draw_normal(rng) - alpha * t[a, b]
         for c in range(count):
-            fresh[0, c] = rng.standard_normal()
+            fresh[0, c] = draw_normal(rng)
         solve_upper(root, fresh[0])
         for c in range(count):
             noise[a, c] = renew * fresh[0, c] - alpha * noise[a, c]
     _assemble(population, fitted, r, q, t, noise)
 
 # %% ../../nbs/core/1_population.ipynb #d81a665d
-@kernel(fast=True)
+@kernel(fast=True, allocates=False, compact=True)
 def moved_log_prior(
     prior: Prior,
     population: Population,
@@ -291,22 +298,19 @@ def moved_log_prior(
 ) -> float:
     """Equation (7). Overwrites the two gradients, shaped (C, K) and (K,)."""
     n_covariates, size = shift.shape
-    gap, shrink = np.empty((n_covariates, size)), np.empty((1, size))
-    for k in range(size):
-        shrink[0, k] = math.exp(-stretch[k])
-        for c in range(n_covariates):
-            gap[c, k] = population.effects[c, k] + shift[c, k] - prior.centre[c, k]
-            shift_gradient[c, k] = 0.0
-    total = 0.0
+    effects, centre, total = population.effects, prior.centre, 0.0
     for a in range(size):
         trace = 0.0
+        for c in range(n_covariates):
+            shift_gradient[c, a] = 0.0
         for b in range(size):
-            precision = population.precision[a, b] * shrink[0, a] * shrink[0, b]
+            precision = population.precision[a, b] * math.exp(-stretch[a] - stretch[b])
             trace += prior.scale[a, b] * precision
             for c in range(n_covariates):
-                pull = prior.strength[c] * precision * gap[c, b]
+                gap = effects[c, b] + shift[c, b] - centre[c, b]
+                pull = prior.strength[c] * precision * gap
                 shift_gradient[c, a] -= pull
-                trace += pull * gap[c, a]
+                trace += pull * (effects[c, a] + shift[c, a] - centre[c, a])
         stretch_gradient[a] = trace
         total += trace
     penalty, scale = trace_penalty(prior, population, total)
@@ -319,7 +323,7 @@ def moved_log_prior(
     return -penalty
 
 
-@kernel(fast=True)
+@kernel(fast=True, allocates=False, compact=True)
 def move_population(population: Population, shift: Floats, stretch: Floats) -> None:
     """Apply equation (6) to the population. The caller moves the people."""
     for a in range(len(stretch)):

@@ -134,12 +134,14 @@ def _text_grid(
     text = read_text(path, encoding)
     top = _QUOTED_CELL.sub("x", text[:1_000_000]).split("\n")[: 2 * MAX_TITLE_ROWS]
     separator = _separator(text, top)
+    width = 1 + max(line.count(separator) for line in top)
+    wide = width > max(100, text.count("\n"))  # codes pay only in long columns
     try:
         grid = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=separator,
-            names=range(1 + max(line.count(separator) for line in top)),
-            dtype="category",
+            names=range(width),
+            dtype=object if wide else "category",
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
@@ -151,6 +153,7 @@ def _text_grid(
             f"{path.name} is not a regular table ({cause}). "
             f"Look there for a stray {separator!r} or an unclosed quote."
         ) from None
+    grid = pd.DataFrame(grid.to_numpy(), dtype=object) if wide else grid  # one block
     return grid, separator, _short_header(top, separator)
 
 # %% ../../nbs/core/inside/tables.ipynb #17703b23

@@ -68,10 +68,10 @@ def arrange(terms: Differences, basis: Floats) -> tuple[Blocks, Ints]:
     return Blocks(differences, present, term_start, block_start), seats
 
 # %% ../../../nbs/conjoint/3_hb/inside/blocks.ipynb #25daa3fc
-routine = kernel(fast=True, allocates=False, internal=True, compact=True)
+routine = kernel(fast=True, allocates=False, compact=True)
 
 
-@kernel(fast=True, allocates=False, internal=True, inline=True)
+@kernel(fast=True, allocates=False, inline=True)
 def multiply(matrix: Floats, transposed: bool, x: Floats, out: Floats) -> None:
     """In every lane, `out = matrix @ x`, or the same with `matrix` transposed."""
     rows, columns = matrix.shape[0], matrix.shape[1]

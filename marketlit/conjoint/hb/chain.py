@@ -102,6 +102,10 @@ _ACCEPT, _WEAVE_ACCEPT = 0.8, 0.72
 _PATH, _WEAVE_PATH = 2.2, 2.5
 
 
+def _leaps(path: float, step: float) -> int:
+    return int(np.clip(round(path / step), 2, 12))
+
+
 class _Tuner:
     """Learns the metrics and step sizes during the warm-up, then leaves them alone."""
 
@@ -117,12 +121,12 @@ class _Tuner:
         chain.sweep(1)
         gain, frog = 2 / (step + 4) ** 0.7, chain.frog
         frog.step[:] *= np.exp(gain * (frog.accepted / ROUNDS - _ACCEPT))
-        self.leaps = min(round(_PATH / min(float(np.median(frog.step)), 1)), 12)
-        frog.step[:] = frog.step.clip(0.01, min(1, 1.15 * _PATH / self.leaps))
+        self.leaps = _leaps(_PATH, float(np.median(frog.step)))
+        frog.step[:] = frog.step.clip(0.01, 1.15 * _PATH / self.leaps)
         self.weave_step = min(
-            self.weave_step * np.exp(gain * (chain.woven - _WEAVE_ACCEPT)), 1.0
+            self.weave_step * np.exp(gain * (chain.woven - _WEAVE_ACCEPT)), 1.25
         )
-        self.weave_leaps = min(round(_WEAVE_PATH / self.weave_step), 12)
+        self.weave_leaps = _leaps(_WEAVE_PATH, self.weave_step)
         chain.zooms[:, 0] *= np.exp(gain * (chain.zooms[:, 1] / ROUNDS - _ACCEPT))
         chain.zooms[:, 1] = 0
         self.alpha = _ALPHA if step > self.sweeps / 2 else 0.0

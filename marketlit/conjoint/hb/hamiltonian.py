@@ -14,6 +14,7 @@ from ...core.jit import Floats, kernel
 from ...core.population import Population
 from marketlit.core.vector import (
     Lanes,
+    draw_uniform,
     exp,
     fill_normal,
     if_less,
@@ -112,16 +113,26 @@ def find_residual(
 @routine
 def _force(frog: Leapfrog, people: People, block: int) -> Lanes:
     """Set the force to L^-1 times the gradient of (1); return the potential energy."""
-    transform(frog.precision, frog.residual, frog.force)
-    energy, row = 0 - load(people.log_likelihood, block), 0
-    for k in range(len(frog.force)):
-        pull = load(frog.force, k)
-        energy += 0.5 * pull * load(frog.residual, k)
-        force = load(people.gradient, (k, block)) - pull
-        for m in range(k):
-            force -= load(frog.root, (block, row + m)) * load(frog.force, m)
-        store(frog.force, k, force * load(frog.root, (block, row + k)))
-        row += k + 1
+    force, size = frog.force, len(frog.force)
+    transform(frog.precision, frog.residual, force)
+    energy = 0 - load(people.log_likelihood, block)
+    for k in range(size):
+        energy += 0.5 * load(force, k) * load(frog.residual, k)
+        store(force, k, load(people.gradient, (k, block)) - load(force, k))
+    for k in range(0, size, 2):  # two rows at a time keep the processor busier
+        j = min(k + 1, size - 1)
+        row, below = k * (k + 1) // 2, j * (j + 1) // 2
+        a, b = load(force, k), load(force, j)
+        c = d = spread(0)
+        for m in range(0, k, 2):
+            a -= load(frog.root, (block, row + m)) * load(force, m)
+            b -= load(frog.root, (block, below + m)) * load(force, m)
+            c -= load(frog.root, (block, row + m + 1)) * load(force, m + 1)
+            d -= load(frog.root, (block, below + m + 1)) * load(force, m + 1)
+        a = (a + c) * load(frog.root, (block, row + k))
+        b += d - a * load(frog.root, (block, below + k))
+        store(force, j, b * load(frog.root, (block, below + j)))
+        store(force, k, a)
     return energy
 
 # %% ../../../nbs/conjoint/3_hb/6_hamiltonian.ipynb #b653f208
@@ -182,20 +193,23 @@ def move_people(
             stiffness += frog.gauge[k, m] * population.precision[k, m]
     for block in range(len(frog.step)):
         fill_normal(rng, momentum)
-        step = load(frog.step, block) * ((0.8 + 0.4 * rng.random()) / stiffness**0.5)
+        step = load(frog.step, block) * (
+            (0.8 + 0.4 * draw_uniform(rng)) / stiffness**0.5
+        )
+        push, step = step / 2, step / (1 + 0.25 * step * step)
         find_residual(
             population.effects, covariates, people.values, block, frog.residual
         )
         potential = _force(frog, people, block)
         before = potential + _kick(momentum, force, spread(0))
         for leap in range(leaps):
-            _kick(momentum, force, step if leap else step / 2)
+            _kick(momentum, force, 2 * push if leap else push)
             _drift(
                 frog, step, trial.values if leap else people.values, trial.values, block
             )
             evaluate(model, trial, block)
             potential = _force(frog, trial, block)
-        gain = before - potential - _kick(momentum, force, step / 2)
+        gain = before - potential - _kick(momentum, force, push)
         a, b = load(momentum, len(force)), load(momentum, len(force) + 1)
         accept(people, trial, block, -0.5 * (a * a + b * b), gain)
         chance = if_less(gain, 0, exp(gain), if_less(-1, gain, 1, 0))  # 0 for NaN

@@ -14,9 +14,17 @@ from scipy.linalg import eigh
 from .blocks import Likelihood, People, evaluate, multiply, routine
 from .hamiltonian import accept, find_residual, transform
 from ...core.jit import Floats, kernel
-from ...core.linear import cholesky
 from ...core.population import Population, Prior, draw_scale
-from ...core.vector import lane_zeros, load, spread, store, total
+from marketlit.core.vector import (
+    cholesky,
+    draw_normal,
+    draw_uniform,
+    lane_zeros,
+    load,
+    spread,
+    store,
+    total,
+)
 
 # %% auto #0
 __all__ = ['Weave', 'new_weave', 'set_metric', 'interweave']
@@ -67,7 +75,7 @@ def new_weave(size: int, covariates: Floats) -> Weave:
 _YES, _NO = np.True_, np.False_  # numba would compile once for True and once for False
 
 
-@kernel(fast=True, allocates=False, internal=True)
+@kernel(fast=True, allocates=False)
 def _product(a: Floats, transposed: np.bool_, b: Floats, out: Floats) -> None:
     """`out = a @ b`, or `a.T @ b`, over the leading columns that `out` has room for."""
     for i in range(len(out)):
@@ -259,17 +267,18 @@ def interweave(
     _standardise(population, unit, people.values, weave)
     for k in range(size):
         for m in range(size + count):
-            weave.momentum[k, m] = rng.standard_normal()
-    step *= 0.8 + 0.4 * rng.random()
+            weave.momentum[k, m] = draw_normal(rng)
+    step *= 0.8 + 0.4 * draw_uniform(rng)
+    push, step = step / 2, step / (1 + step * step / 4)
     density = _log_density(prior, unit, people, weave)
     before = density - _kick(weave, 0.0)
     for leap in range(leaps):
-        _kick(weave, step if leap else step / 2)
+        _kick(weave, 2 * push if leap else push)
         _drift(weave, unit, step)
         _carry(model, weave, trial)
         density = _log_density(prior, unit, trial, weave)
-    gain = density - _kick(weave, step / 2) - before
-    if math.log(rng.random()) < gain:
+    gain = density - _kick(weave, push) - before
+    if math.log(draw_uniform(rng)) < gain:
         for block in range(len(people.log_likelihood)):
             accept(people, trial, block, spread(0), spread(1))
         _adopt(population, unit, weave.loadings, weave.squares[0])

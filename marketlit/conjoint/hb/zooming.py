@@ -13,7 +13,14 @@ from .blocks import Likelihood, People, evaluate, routine
 from .hamiltonian import accept
 from ...core.jit import Floats
 from ...core.population import Population, Prior, prior_trace, trace_penalty
-from ...core.vector import load, spread, store, total
+from marketlit.core.vector import (
+    draw_normal,
+    draw_uniform,
+    load,
+    spread,
+    store,
+    total,
+)
 
 # %% auto #0
 __all__ = ['zoom']
@@ -86,8 +93,8 @@ def zoom(
                 moving += prior.scale[k, m] * population.precision[k, m]
         still -= moving
     power = size * (prior.degrees + (0 if whole else count))
-    step *= 0.8 + 0.4 * rng.random()
-    u, momentum, gain = 0.0, rng.standard_normal(), 0.0
+    step *= 0.8 + 0.4 * draw_uniform(rng)
+    u, momentum, gain = 0.0, draw_normal(rng), 0.0
     for leap in range(3):
         value, slope = _likelihood(model, people, trial, features, u)
         trace = moving * math.exp(-2 * u)
@@ -100,7 +107,7 @@ def zoom(
             gain += value - momentum**2 / 2
         else:
             u += step * momentum
-    if math.log(rng.random()) < gain:
+    if math.log(draw_uniform(rng)) < gain:
         for block in range(len(people.log_likelihood)):
             accept(people, trial, block, spread(0), spread(1))
         _rescale(population, math.exp(u), whole)

@@ -35,7 +35,7 @@ def halves(rows: Floats) -> tuple[Floats, Ints]:
     return parts, np.column_stack([head, len(first_head) + tail])
 
 # %% ../../../nbs/conjoint/7_products/1_valuation.ipynb #eb858f85
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _prepare(
     tastes: Floats,
     d: int,
@@ -64,7 +64,7 @@ def _prepare(
     store(tile, (len(parts) + 1, place), mass)
 
 # %% ../../../nbs/conjoint/7_products/1_valuation.ipynb #90237cfc
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _sweep(
     tile: Floats,
     filled: int,

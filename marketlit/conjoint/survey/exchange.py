@@ -40,7 +40,7 @@ class Rules(NamedTuple):
     repeat: Bools  # (tasks, A) where a task must show some level twice
 
 # %% ../../../nbs/conjoint/8_survey/1_exchange.ipynb #f470930a
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _faults(plan: Ints, rules: Rules, task: int) -> int:
     A, start = plan.shape[1], task * rules.concepts
     faults, end = 0, start + rules.concepts
@@ -74,7 +74,7 @@ def _level_information(plan: Ints, rules: Rules) -> Floats:
 _RIDGE = 1e-3
 
 # %% ../../../nbs/conjoint/8_survey/1_exchange.ipynb #d9f8f7d3
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _add_deviation(g: Floats, plan: Ints, J: int, concept: int, times: float) -> None:
     """Add `times` a concept's deviation from the mean of its task to `g`."""
     start = concept - concept % J
@@ -84,7 +84,7 @@ def _add_deviation(g: Floats, plan: Ints, J: int, concept: int, times: float) ->
             g[plan[c, a]] += share
 
 
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _lever(g: Floats, plan: Ints, J: int, c: int, other: int, a: int, new: int) -> None:
     """The g of equation (4), if concept `c` takes level `new` from `other` (or -1)."""
     for level in range(len(g)):
@@ -98,7 +98,7 @@ def _lever(g: Floats, plan: Ints, J: int, c: int, other: int, a: int, new: int) 
     g[plan[c, a]] -= kappa / J
 
 # %% ../../../nbs/conjoint/8_survey/1_exchange.ipynb #2d153d1e
-@kernel(fast=True, allocates=False, internal=True)
+@kernel(fast=True, allocates=False)
 def _accept(V: Floats, work: Floats, old: int, new: int, bar: float) -> bool:
     """If the ratio (5) exceeds `bar`, apply (6). `work` holds g, u and v."""
     g, u, v, L = work[0], work[1], work[2], len(V)

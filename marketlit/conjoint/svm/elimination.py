@@ -77,7 +77,7 @@ def features_of(coding: Coding, merged: Sequence[int] = ()) -> Features:
 _TIE = 1e-6
 
 
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _forbid(m: Machine, k: int) -> None:
     steep = 1.0 + m.ridge * abs(m.weights[k])
     for r in range(len(m.weights), len(m.high)):
@@ -85,7 +85,7 @@ def _forbid(m: Machine, k: int) -> None:
     m.low[k], m.high[k] = -steep, steep
 
 
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _range(weights: Floats, first: int, end: int) -> float:
     top = bottom = 0.0 if end - first == 1 else weights[first]
     for k in range(first, end):
@@ -94,7 +94,7 @@ def _range(weights: Floats, first: int, end: int) -> float:
     return top - bottom
 
 
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _drop_weakest(m: Machine, start: Ints, kept: Ints, threshold: float) -> bool:
     """Drop the weakest attributes, if the rule says to."""
     total, weakest, strongest = 0.0, np.inf, 0.0
@@ -114,7 +114,7 @@ def _drop_weakest(m: Machine, start: Ints, kept: Ints, threshold: float) -> bool
     return True
 
 # %% ../../../nbs/conjoint/4_svm/2_elimination.ipynb #0565d2fb
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _copy(source: Machine, target: Machine) -> None:
     for r in range(len(source.side)):
         target.low[r], target.high[r] = source.low[r], source.high[r]

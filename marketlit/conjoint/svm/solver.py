@@ -61,7 +61,7 @@ def new_machine(differences: Floats, sparse: bool) -> Machine:
     return Machine(rows, columns, ridge, low, high, *place, *workspace)
 
 # %% ../../../nbs/conjoint/4_svm/1_solver.ipynb #c4ec4d3c
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _dot(matrix: Floats, row: int, vector: Floats) -> float:
     total = 0.0
     for k in range(len(vector)):
@@ -69,26 +69,26 @@ def _dot(matrix: Floats, row: int, vector: Floats) -> float:
     return total
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _add(vector: Floats, times: float, matrix: Floats, row: int) -> None:
     for k in range(len(vector)):
         vector[k] += times * matrix[row, k]
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _alpha(m: Machine, r: int) -> float:
     alpha: float = m.high[r] if m.side[r] > 0 else m.low[r] if m.side[r] < 0 else 0.0
     return alpha
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _turn(m: Machine, r: int, side: int) -> None:
     before = _alpha(m, r)
     m.side[r] = side
     _add(m.force, _alpha(m, r) - before, m.rows, r)
 
 # %% ../../../nbs/conjoint/4_svm/1_solver.ipynb #330783e1
-@kernel(fast=True, allocates=False, internal=True)
+@kernel(fast=True, allocates=False)
 def _aim(m: Machine) -> float:
     """Point `direction` downhill along the held creases, and return its slope."""
     K = len(m.weights)
@@ -106,7 +106,7 @@ def _aim(m: Machine) -> float:
     return length
 
 # %% ../../../nbs/conjoint/4_svm/1_solver.ipynb #09d88276
-@kernel(fast=True, allocates=False, internal=True)
+@kernel(fast=True, allocates=False)
 def _look_ahead(m: Machine) -> int:
     """List the creases that `direction` runs into, and return their number."""
     for r in range(len(m.rate)):
@@ -121,7 +121,7 @@ def _look_ahead(m: Machine) -> int:
     return count
 
 # %% ../../../nbs/conjoint/4_svm/1_solver.ipynb #d7c10aeb
-@kernel(fast=True, allocates=False, internal=True)
+@kernel(fast=True, allocates=False)
 def _slide(m: Machine, slope: float) -> int:
     """Move downhill along the line; return the row where it stops, or -1."""
     count, stop, distance = _look_ahead(m), -1, slope / m.ridge
@@ -145,7 +145,7 @@ def _slide(m: Machine, slope: float) -> int:
     return stop
 
 # %% ../../../nbs/conjoint/4_svm/1_solver.ipynb #2ce314f0
-@kernel(fast=True, allocates=False, internal=True)
+@kernel(fast=True, allocates=False)
 def _hold(m: Machine, r: int) -> None:
     K, basis, row, own = len(m.weights), m.basis, m.rows[r], m.direction
     slot, pivot = -1, 0.0
@@ -171,7 +171,7 @@ def _hold(m: Machine, r: int) -> None:
     m.held[slot] = r
 
 # %% ../../../nbs/conjoint/4_svm/1_solver.ipynb #b68b8885
-@kernel(fast=True, allocates=False, internal=True)
+@kernel(fast=True, allocates=False)
 def _release(m: Machine, tolerance: float) -> bool:
     """Let go of the most overloaded held row. False if none is overloaded."""
     K, basis, freed = len(m.weights), m.basis, m.direction

@@ -23,7 +23,8 @@ from ..process.baskets import draw_errors, shop
 from ..process.model import Model
 
 # %% auto #0
-__all__ = ['LEAST_PROBABILITY', 'LARGEST_SIZE', 'Predictor', 'trip_scores', 'compare', 'forecast', 'predictive_check']
+__all__ = ['LEAST_PROBABILITY', 'LARGEST_SIZE', 'Predictor', 'trip_scores', 'compare', 'forecast', 'tallies', 'check_table',
+           'predictive_check']
 
 # %% ../../../nbs/demand/6_estimation/3_prediction.ipynb #9c7b1be8
 class Predictor(Protocol):
@@ -226,6 +227,26 @@ def _facts(tally: Floats, by_size: bool) -> pd.DataFrame:
     )
 
 
+def tallies(fit: Predictor, data: Panel, seed: Seed, progress: bool) -> Floats:
+    """The data's tally, then those of 100 simulated copies."""
+
+    def replicate(piece: Panel, rng: np.random.Generator) -> Floats:
+        people = fit.draws_for(piece.households, 100, rng)
+        return _tally(_baskets(fit.model, people, piece, rng))
+
+    copies = np.sum(_by_piece(replicate, data, seed, progress), axis=0)
+    return np.vstack([_tally(np.rint(data.quantity[None])), copies])
+
+
+def check_table(tally: Floats, by_size: bool) -> pd.DataFrame:
+    facts = _facts(tally, by_size)
+    observed, (mean, lower, upper) = facts.iloc[0], interval(facts.to_numpy()[1:])
+    table = pd.DataFrame(
+        {"observed": observed, "predicted": mean, "lower": lower, "upper": upper}
+    )
+    return table.assign(misfit=(observed < lower) | (observed > upper))
+
+
 def predictive_check(
     fit: Predictor,
     data: Panel | None = None,
@@ -244,15 +265,4 @@ def predictive_check(
     `misfit` marks an observed value outside the simulations' central 95%.
     """
     data = _as_seen(fit, fit.panel if data is None else data, same_people)
-
-    def replicate(piece: Panel, rng: np.random.Generator) -> Floats:
-        people = fit.draws_for(piece.households, 100, rng)
-        return _tally(_baskets(fit.model, people, piece, rng))
-
-    tally = np.sum(_by_piece(replicate, data, seed, progress), axis=0)
-    observed = _facts(_tally(np.rint(data.quantity[None])), by_size).iloc[0]
-    mean, lower, upper = interval(_facts(tally, by_size).to_numpy())
-    table = pd.DataFrame(
-        {"observed": observed, "predicted": mean, "lower": lower, "upper": upper}
-    )
-    return table.assign(misfit=(observed < lower) | (observed > upper))
+    return check_table(tallies(fit, data, seed, progress), by_size)

@@ -20,8 +20,9 @@ from ...core.jit import Floats
 from ...core.parallel import Seed
 from ..data.panel import Panel
 from marketlit.demand.estimation.prediction import (
+    check_table,
     forecast,
-    predictive_check,
+    tallies,
     trip_scores,
 )
 from ..pricing.forecasting import some_draws
@@ -341,12 +342,16 @@ class DemandFit(Bayesian):
         return beside_regression(self.panel, self._elasticities)
 
     @cached_property
-    def _check(self) -> pd.DataFrame:
-        return predictive_check(self)
+    def _tallies(self) -> Floats:
+        return tallies(self, self.panel, seed=0, progress=True)
 
-    @cached_property
+    @property
+    def _check(self) -> pd.DataFrame:
+        return check_table(self._tallies, by_size=False)
+
+    @property
     def _sizes(self) -> pd.DataFrame:
-        return predictive_check(self, by_size=True)
+        return check_table(self._tallies, by_size=True)
 
     def findings(self) -> list[str]:
         panel, model = self.panel, self.model

@@ -43,34 +43,34 @@ from marketlit.demand.process.normal import (
 )
 
 # %% auto #0
-__all__ = ['log_box']
+__all__ = ['lane_worth', 'log_box']
 
 # %% ../../../nbs/demand/3_likelihood/inside/box.ipynb #2225d934
-@kernel(fast=True, inline=True, allocates=False, internal=True)
-def _worth(gamma: float, k: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+@kernel(fast=True, inline=True, allocates=False)
+def lane_worth(gamma: Lanes, k: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """d(k), and the slopes of its logarithm in ln gamma and in k."""
     r = gamma / (gamma * (k - 1) + 1)
     rise = log1p(r)
     ratio = r / ((gamma * k + 1) * rise)
-    return rise * (1 / gamma), ratio - 1, ratio * -gamma
+    return rise * (1 / gamma), ratio - 1, 0 - ratio * gamma
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _set_worths(packed: Packed, shopper: Shopper, g: int, boxes: Boxes) -> None:
     """The worth of the unit that each move adds or removes."""
-    products, first = packed.offers.shape[1], _worth(shopper.gamma, spread(1))
+    products, first = packed.offers.shape[1], lane_worth(shopper.gamma, spread(1))
     for move in range(2 * products):
         j, worth = move - products * (move >= products), first
         if packed.live[g, products + j]:
             k = load(packed.offers, (g, j, QUANTITY)) + (move < products) * 1.0
-            worth = _worth(shopper.gamma, stretched(shopper, if_less(k, 1, 1, k)))
+            worth = lane_worth(shopper.gamma, stretched(shopper, if_less(k, 1, 1, k)))
         if packed.live[g, move]:
             store(boxes.edges, (g, move, WORTH), worth[0])
             store(boxes.slopes, (move, BY_GAMMA), worth[1])
             store(boxes.slopes, (move, BY_PLACE), worth[2])
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _score_rounding(
     shopper: Shopper, at: int, k: Lanes, by_place: Lanes, boxes: Boxes
 ) -> None:
@@ -80,7 +80,7 @@ def _score_rounding(
         add_score(boxes, at + kind, by_place * counts[kind] * shopper.rounding[kind])
 
 # %% ../../../nbs/demand/3_likelihood/inside/box.ipynb #a7fc4bae
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _spare(left: Lanes, unit: float, use: Lanes) -> tuple[Lanes, Lanes]:
     """How a use changes ln(left + unit), and that change's slope in `left`."""
     per_unit = 1 / (left + unit)
@@ -88,7 +88,7 @@ def _spare(left: Lanes, unit: float, use: Lanes) -> tuple[Lanes, Lanes]:
     return log1p(0 - share), share * per_unit / (1 - share)
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _set_costs(packed: Packed, shopper: Shopper, g: int, boxes: Boxes) -> None:
     """What the moved unit costs in R, and the slopes of the change in R."""
     rules, offers, slopes = packed.rules, packed.offers, boxes.slopes
@@ -118,7 +118,7 @@ def _set_costs(packed: Packed, shopper: Shopper, g: int, boxes: Boxes) -> None:
         store(slopes, (move, COST), if_less(0, barred, step * 1e9, change * -step))
 
 # %% ../../../nbs/demand/3_likelihood/inside/box.ipynb #06af312f
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _set_limits(packed: Packed, sigma: float, g: int, boxes: Boxes) -> None:
     """The error at which each move just pays, and the normal tail beyond it."""
     products, edges = packed.offers.shape[1], boxes.edges
@@ -144,7 +144,7 @@ def _set_limits(packed: Packed, sigma: float, g: int, boxes: Boxes) -> None:
             store(boxes.slopes, (move, DENSITY), density)
 
 # %% ../../../nbs/demand/3_likelihood/inside/box.ipynb #c7bd5993
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def log_box(packed: Packed, shopper: Shopper, g: int, boxes: Boxes) -> Lanes:
     """ln Box for the trips of group g. Leaves the gradient in `boxes`."""
     layout, edges, slopes = packed.layout, boxes.edges, boxes.slopes

@@ -26,10 +26,10 @@ from ..process.model import CONTINUOUS, POISSON, shopper_of, weight_at
 from ..process.normal import NEVER
 
 # %% auto #0
-__all__ = ['evaluate']
+__all__ = ['evaluate_one', 'evaluate']
 
 # %% ../../../nbs/demand/3_likelihood/inside/gradient.ipynb #973bc663
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _set_tastes(packed: Packed, theta: Floats, g: int, boxes: Boxes) -> None:
     layout, offers = packed.layout, packed.offers
     for j in range(offers.shape[1]):
@@ -40,7 +40,7 @@ def _set_tastes(packed: Packed, theta: Floats, g: int, boxes: Boxes) -> None:
         store(boxes.taste, (g, j), taste)
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _score_tastes(packed: Packed, g: int, boxes: Boxes) -> None:
     layout, offers, slopes = packed.layout, packed.offers, boxes.slopes
     for k in range(layout.constants):
@@ -51,7 +51,7 @@ def _score_tastes(packed: Packed, g: int, boxes: Boxes) -> None:
             add_score(boxes, weight_at(layout, f, j), score)
 
 # %% ../../../nbs/demand/3_likelihood/inside/gradient.ipynb #28f4e90b
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _with_incidence(chance: Lanes, units: Lanes, pi: float) -> tuple[Lanes, Lanes]:
     """A trip's log-probability, and the probability that the shopper looked."""
     looked = pi * exp(chance)
@@ -60,7 +60,7 @@ def _with_incidence(chance: Lanes, units: Lanes, pi: float) -> tuple[Lanes, Lane
     return chance, if_less(0, units, 1, looked / either + 1e-20)
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _add_group(
     packed: Packed, theta: Floats, shopper: Shopper, g: int, boxes: Boxes
 ) -> Lanes:
@@ -90,20 +90,27 @@ def _add_group(
     return if_less(0, weight, weight * chance, 0)
 
 # %% ../../../nbs/demand/3_likelihood/inside/gradient.ipynb #d1a55bd5
-@kernel(fast=True, allocates=False)
+@kernel(fast=True, allocates=False, compact=True)
+def evaluate_one(
+    packed: Packed, i: int, theta: Floats, gradient: Floats, boxes: Boxes
+) -> float:
+    """Household i's log-likelihood without Reach. Writes its gradient."""
+    shopper, summed = shopper_of(packed.layout, theta), spread(0)
+    for k in range(len(theta)):
+        store(boxes.scores, (1, k), summed)
+    for g in range(packed.start[i], packed.start[i + 1]):
+        summed += _add_group(packed, theta, shopper, g, boxes)
+    possible = NEVER / 2 < total(summed) < math.inf
+    for k in range(len(theta)):
+        slope = total(load(boxes.scores, (1, k)))
+        gradient[k] = slope if possible and -1e30 < slope < 1e30 else 0.0
+    return total(summed) if possible else -math.inf
+
+
+@kernel(allocates=False)
 def evaluate(
     packed: Packed, people: Floats, value: Floats, gradient: Floats, boxes: Boxes
 ) -> None:
-    """Each household's log-likelihood without Reach, and its gradient."""
+    """The same for everyone."""
     for i in range(len(people)):
-        theta, summed = people[i], spread(0)
-        shopper = shopper_of(packed.layout, theta)
-        for k in range(len(theta)):
-            store(boxes.scores, (1, k), summed)
-        for g in range(packed.start[i], packed.start[i + 1]):
-            summed += _add_group(packed, theta, shopper, g, boxes)
-        possible = NEVER / 2 < total(summed) < math.inf
-        value[i] = total(summed) if possible else -math.inf
-        for k in range(len(theta)):
-            slope = total(load(boxes.scores, (1, k)))
-            gradient[i, k] = slope if possible and abs(slope) < 1e30 else 0.0
+        value[i] = evaluate_one(packed, i, people[i], gradient[i], boxes)

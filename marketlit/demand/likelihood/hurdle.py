@@ -25,7 +25,7 @@ from ..process.model import further_taste, keenness
 __all__ = ['log_hurdle']
 
 # %% ../../../nbs/demand/3_likelihood/3_hurdle.ipynb #3b276cfc
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _log_list(packed: Packed, g: int, j: int, taste: Lanes) -> tuple[Lanes, Lanes]:
     """The log-probability that j is on the list, or off it, and pi."""
     listed = if_less(0, load(packed.offers, (g, j, QUANTITY)), taste, 0)
@@ -33,7 +33,7 @@ def _log_list(packed: Packed, g: int, j: int, taste: Lanes) -> tuple[Lanes, Lane
     return offered * (listed - keen), offered * (1 - exp(0 - keen))
 
 # %% ../../../nbs/demand/3_likelihood/3_hurdle.ipynb #84eb7395
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _terms(packed: Packed, g: int, j: int, taste: Lanes) -> tuple[Lanes, ...]:
     """What the lambdas of (2) multiply."""
     variety = log(load(packed.totals, (g, KINDS)) + 1e-9)
@@ -42,7 +42,7 @@ def _terms(packed: Packed, g: int, j: int, taste: Lanes) -> tuple[Lanes, ...]:
     return keenness(taste), variety, own, rivals
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def log_hurdle(
     packed: Packed, theta: Floats, shopper: Shopper, g: int, boxes: Boxes
 ) -> Lanes:

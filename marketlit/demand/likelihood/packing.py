@@ -147,7 +147,7 @@ def new_boxes(packed: Packed) -> Boxes:
     return Boxes(lane_zeros(groups, products), edges, lane_zeros(groups), *work)
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def add_score(boxes: Boxes, k: int, score: Lanes) -> None:
     """Add to one group's gradient in parameter k."""
     store(boxes.scores, (0, k), load(boxes.scores, (0, k)) + score)

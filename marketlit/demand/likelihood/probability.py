@@ -13,7 +13,7 @@ from ...core.parallel import Seed
 from ..data.panel import Panel
 from .gradient import evaluate
 from .packing import new_boxes, pack
-from .reach import NOBODY, new_trial, try_reaching
+from .reach import new_trial, try_reaching
 from ..process.baskets import checked_people
 from ..process.model import Model
 from ..process.normal import NEVER
@@ -61,9 +61,7 @@ def log_probability(
         for point in sobol:
             u = shift + point[:, None]
             u -= u >= 1
-            try_reaching(
-                packed, draw, u, boxes, np.ones(len(draw), bool), NOBODY, trial
-            )
+            try_reaching(packed, draw, u, boxes, np.ones(len(draw), bool), True, trial)
             misses += trial.missed
         reach = 1 - misses / max(len(sobol), 1)
         possible = (boxes.chance > NEVER / 2) & (reach > 0)

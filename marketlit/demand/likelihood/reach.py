@@ -39,17 +39,17 @@ from ..process.model import shopper_of
 from ..process.normal import quantile
 
 # %% auto #0
-__all__ = ['EVERYONE', 'HOUSEHOLD', 'NOBODY', 'Trial', 'new_trial', 'try_reaching']
+__all__ = ['Trial', 'new_trial', 'reaches', 'try_reaching']
 
 # %% ../../../nbs/demand/3_likelihood/inside/reach.ipynb #07d36ffb
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _least_gap(left: Lanes, short: Lanes, of_k: Lanes, of_j: Lanes) -> Lanes:
     """A floor under what k's unit costs more than j's, with at most `short` unspent."""
     others = if_less(of_j, short, short - of_j, 0)
     return (of_k - of_j) / (left + if_less(of_k, of_j, 0, others))
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _shortfall(
     packed: Packed,
     shopper: Shopper,
@@ -88,7 +88,7 @@ def _shortfall(
     return if_less(p_k, BARRED, money, 0), space
 
 # %% ../../../nbs/demand/3_likelihood/inside/reach.ipynb #354e0397
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _doubt(
     packed: Packed, shopper: Shopper, g: int, edges: Floats, appeals: Floats
 ) -> Lanes:
@@ -123,7 +123,7 @@ def new_trial(packed: Packed) -> Trial:
     return Trial(np.zeros_like(packed.checked), lane_zeros(products + 1), *work)
 
 # %% ../../../nbs/demand/3_likelihood/inside/reach.ipynb #060f98db
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _set_appeals(
     sigma: float, g: int, u: Floats, boxes: Boxes, appeals: Floats
 ) -> None:
@@ -137,7 +137,7 @@ def _set_appeals(
         store(appeals, j, exp(load(boxes.taste, (g, j)) + sigma * load(appeals, j)))
 
 # %% ../../../nbs/demand/3_likelihood/inside/reach.ipynb #4a60d5de
-@kernel(inline=True, allocates=False, internal=True)
+@kernel(inline=True, allocates=False)
 def _ends_elsewhere(
     packed: Packed, shopper: Shopper, g: int, lane: int, trial: Trial
 ) -> bool:
@@ -153,39 +153,49 @@ def _ends_elsewhere(
     return missed
 
 
-# Whose trial a miss ends. Only with NOBODY is every miss marked in Trial.missed.
-EVERYONE, HOUSEHOLD, NOBODY = range(3)
+@kernel(fast=True, allocates=False, compact=True)
+def reaches(
+    packed: Packed,
+    i: int,
+    theta: Floats,
+    u: Floats,
+    boxes: Boxes,
+    thorough: bool,
+    trial: Trial,
+) -> bool:
+    """Whether all of household i's baskets are reached, with errors at quantiles u.
+
+    `boxes` must have been evaluated at `theta`. A `thorough` trial goes on after a
+    miss, and so marks them all in `trial.missed`.
+    """
+    appeals, last, reached = trial.appeals, u.shape[1], True
+    shopper = shopper_of(packed.layout, theta)
+    for g in range(packed.start[i], packed.start[i + 1]):
+        if not packed.checked[g, 0]:
+            break  # empty baskets come last
+        _set_appeals(shopper.sigma, g, u, boxes, appeals)
+        store(appeals, last, _doubt(packed, shopper, g, boxes.edges, appeals))
+        for lane in range(LANES):
+            doubtful = appeals[last, lane] > 0 and packed.checked[g, lane]
+            missed = doubtful and _ends_elsewhere(packed, shopper, g, lane, trial)
+            if missed and not thorough:
+                return False
+            trial.missed[g, lane] = missed
+            reached &= not missed
+    return reached
 
 
-@kernel(fast=True, allocates=False)
+@kernel(allocates=False)
 def try_reaching(
     packed: Packed,
     people: Floats,
     u: Floats,
     boxes: Boxes,
     hopeful: Bools,
-    stop: int,
+    thorough: bool,
     trial: Trial,
 ) -> None:
-    """Clear `hopeful[i]` if, with errors at quantiles u, one of i's baskets is missed.
-
-    `boxes` must come from `evaluate` at `people`.
-    """
-    appeals, last = trial.appeals, u.shape[1]
+    """Clear `hopeful[i]` if one of household i's baskets is missed."""
     for i in range(len(people)):
-        if not hopeful[i]:
-            continue
-        shopper = shopper_of(packed.layout, people[i])
-        for g in range(packed.start[i], packed.start[i + 1]):
-            if not (packed.checked[g, 0] and (hopeful[i] or stop == NOBODY)):
-                break  # empty baskets come last
-            _set_appeals(shopper.sigma, g, u, boxes, appeals)
-            store(appeals, last, _doubt(packed, shopper, g, boxes.edges, appeals))
-            for lane in range(LANES):
-                missed = appeals[last, lane] > 0 and packed.checked[g, lane]
-                if missed and (hopeful[i] or stop == NOBODY):
-                    missed = _ends_elsewhere(packed, shopper, g, lane, trial)
-                    hopeful[i] &= not missed
-                trial.missed[g, lane] = missed
-        if stop == EVERYONE and not hopeful[i]:
-            return
+        if hopeful[i]:
+            hopeful[i] = reaches(packed, i, people[i], u, boxes, thorough, trial)

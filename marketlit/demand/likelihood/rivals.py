@@ -27,7 +27,7 @@ from ..process.normal import FAR, NEVER, between, tail, tail_shift
 __all__ = ['log_poisson', 'log_continuous']
 
 # %% ../../../nbs/demand/3_likelihood/2_rivals.ipynb #b79fde0b
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def log_poisson(packed: Packed, log_rate: float, g: int, boxes: Boxes) -> Lanes:
     """As `log_box`, for the Poisson model, and leaving out the factorials."""
     offers, slopes, units = packed.offers, boxes.slopes, load(packed.totals, (g, UNITS))
@@ -52,7 +52,7 @@ def log_poisson(packed: Packed, log_rate: float, g: int, boxes: Boxes) -> Lanes:
     return chance + units * (log_rate - log(weight)) - rate
 
 # %% ../../../nbs/demand/3_likelihood/2_rivals.ipynb #4aad5b14
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def log_continuous(packed: Packed, shopper: Shopper, g: int, boxes: Boxes) -> Lanes:
     """As `log_box`, for the continuous model: a density in the quantities bought."""
     offers, slopes, gamma = packed.offers, boxes.slopes, shopper.gamma

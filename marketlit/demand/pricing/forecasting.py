@@ -5,9 +5,9 @@
 # %% ../../../nbs/demand/5_pricing/1_forecasting.ipynb #c59b57da
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any, Protocol
 
@@ -22,6 +22,7 @@ from ...core.tables import read_table
 from ..data.features import decode, encode
 from ..data.panel import Panel
 from ..data.tariffs import Rule
+from .expectation import Offers, expected_sales, offers_of
 from ..process.baskets import Baskets, shop
 from ..process.model import Model, weight_at
 
@@ -215,16 +216,25 @@ class Simulator:
         made = np.diff(fit.panel.trip_start)
         self.each = 2 ** max(0, (trips // len(made)).bit_length() - 1)
         self.weight = 100 * made / made.sum() / self.each  # of one trip, by household
-        rng = np.random.default_rng(resolve_seed(seed))
-        self._blocks = _error_blocks(rng, self.each, len(self.shelf.products) + 1)
-        self._dealt = rng.integers(len(self._blocks), size=(draws, len(made)))
+        self.seed = resolve_seed(seed)
         step = max(1, 100_000 // (len(made) * self.each))
         self.label = "Simulating" if progress else None
         self.batches = [slice(d, d + step) for d in range(0, draws, step)]
 
+    @cached_property
+    def _dealt(self) -> tuple[Floats, Ints]:
+        rng = np.random.default_rng(self.seed)
+        blocks = _error_blocks(rng, self.each, len(self.shelf.products) + 1)
+        return blocks, rng.integers(len(blocks), size=self.people.shape[:2])
+
     def errors(self, batch: slice) -> Floats:
         """Draws x households x `each` x (products + 1), the same on every call."""
-        return self._blocks[self._dealt[batch]]
+        blocks, dealt = self._dealt
+        return blocks[dealt[batch]]
+
+    def exact(self, shelves: Sequence[Panel]) -> bool:
+        """Whether sales from these shelves need no simulation."""
+        return self.model.hurdle and not any(s.tariff_rows.any() for s in shelves)
 
     def shop_all(
         self, shelf: Panel, batch: slice, extra: Floats | float = 0.0
@@ -235,9 +245,15 @@ class Simulator:
         errors = errors.reshape(len(people), len(panel.trips), -1)
         return shop(self.model, people, panel, errors, extra)
 
+    def batch_sales(self, shelves: Sequence[Panel]) -> Callable[[slice], Floats]:
+        """`sales`, as a function of a batch of draws."""
+        if self.exact(shelves):
+            return partial(_exact_sales, self, offers_of(self.model, shelves))
+        return partial(_simulated_sales, self, shelves)
+
     def sales(self, shelves: Sequence[Panel]) -> Floats:
         """Sales in 100 trips: measures x shelves x draws x (products, then all)."""
-        job = partial(_batch_sales, self, shelves)
+        job = self.batch_sales(shelves)
         sold = parallel_map(job, self.batches, progress=self.label)
         return np.concatenate(sold, axis=2).round(10) + 0.0
 
@@ -252,7 +268,7 @@ def _totals(shelf: Panel, x: Floats, weights: Any) -> Floats:
     return np.dstack([[units, weights @ bought, revenue], overall])
 
 
-def _batch_sales(
+def _simulated_sales(
     simulator: Simulator, shelves: Sequence[Panel], batch: slice
 ) -> Floats:
     from scipy.sparse import csr_array
@@ -288,6 +304,14 @@ def _batch_sales(
     return np.stack(results, axis=1)
 
 # %% ../../../nbs/demand/5_pricing/1_forecasting.ipynb #64a7f38d
+def _exact_sales(simulator: Simulator, offers: Offers, batch: slice) -> Floats:
+    weights = simulator.weight * simulator.each
+    units, buyers = expected_sales(offers, simulator.people[batch], weights)
+    price = np.nan_to_num(offers.price, posinf=0) * simulator.model.money_unit
+    revenue = units[..., :-1] * price[:, None]
+    return np.stack([units, buyers, np.dstack([revenue, revenue.sum(axis=2)])])
+
+# %% ../../../nbs/demand/5_pricing/1_forecasting.ipynb #388cf699
 def rows_of(levels: Mapping[str, Any]) -> pd.MultiIndex:
     """Every combination of the levels, in the order given, and quick to look up."""
     positions = pd.MultiIndex.from_product([range(len(v)) for v in levels.values()])

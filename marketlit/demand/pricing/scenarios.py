@@ -118,15 +118,17 @@ def _between(start: Panel, end: Panel, share: float) -> Panel:
 
 def _paid(simulator: Simulator, start: Panel, end: Panel, batch: slice) -> Floats:
     """Equation (3) for a batch of draws, in 100 trips."""
+    marks = [_between(start, end, n / (2 * _STEPS)) for n in range(2 * _STEPS + 1)]
+    if simulator.exact(marks):
+        offered = start.price[0] < np.inf
+        units = simulator.batch_sales(marks[1::2])(batch)[0][..., :-1][..., offered]
+        rises = np.diff([shelf.price[0, offered] for shelf in marks[::2]], axis=0)
+        return np.asarray(np.einsum("sdj,sj->d", units, rises))
     weight, total = simulator.weight.repeat(simulator.each), np.zeros(1)
-    for step in range(_STEPS):
-        low, middle, high = (
-            _between(start, end, (step + part) / _STEPS) for part in (0, 0.5, 1)
-        )
+    for low, middle, high in zip(marks[:-1:2], marks[1::2], marks[2::2], strict=True):
         x: Any = simulator.shop_all(middle, batch).quantity
         x = x if simulator.model.kind == "continuous" else x.astype(np.int64)
-        dearer = high.cost(x) - low.cost(x)
-        total = total + dearer.sum(axis=2) @ weight
+        total = total + (high.cost(x) - low.cost(x)).sum(axis=2) @ weight
     return total
 
 

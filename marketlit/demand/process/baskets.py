@@ -32,7 +32,7 @@ from .normal import FAR, quantile
 __all__ = ['further_appeals', 'Baskets', 'draw_errors', 'checked_people', 'shop']
 
 # %% ../../../nbs/demand/2_process/inside/baskets.ipynb #d68f09f2
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _continuous_basket(
     shopper: Shopper, appeal: Floats, price: Floats, basket: Floats
 ) -> float:
@@ -52,7 +52,7 @@ def _continuous_basket(
     return gain
 
 # %% ../../../nbs/demand/2_process/inside/baskets.ipynb #a5944b0d
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _poisson_basket(rate: float, taste: Floats, errors: Floats, basket: Floats) -> None:
     """Independent Poisson counts, each the quantile of its own error."""
     top, total = -1e300, 1e-300
@@ -78,7 +78,7 @@ class _Shelves(NamedTuple):
     owner: Ints
 
 
-@kernel(inline=True, allocates=False, internal=True)
+@kernel(inline=True, allocates=False)
 def _log_psi(layout: Layout, theta: Floats, features: Floats, t: int, j: int) -> float:
     total = theta[j - layout.base] if 0 <= j - layout.base < layout.constants else 0.0
     for f in range(features.shape[2]):
@@ -101,7 +101,9 @@ def further_appeals(
     """
     listed, sigma = 0, math.exp(theta[layout.sigma])
     for j in range(len(appeal)):
-        rank[j] = math.erfc(errors[j] / math.sqrt(2)) / 2 * (1 + math.exp(-appeal[j]))
+        rank[j] = 1
+        if errors[j] > 0 or appeal[j] > 0:  # otherwise both factors are large enough
+            rank[j] = math.erfc(errors[j] / 2**0.5) / 2 * (1 + math.exp(-appeal[j]))
         listed += rank[j] < 1
     for j in range(len(appeal)):
         taste, appeal[j] = appeal[j], 0.0
@@ -112,6 +114,27 @@ def further_appeals(
             appeal[j] = math.exp(mean - sigma * quantile(rank[j], -FAR, FAR, 0.0, 0.0))
 
 # %% ../../../nbs/demand/2_process/inside/baskets.ipynb #e614a231
+@kernel(inline=True, allocates=False)
+def _fill(
+    rules: Rules,
+    shopper: Shopper,
+    appeal: Floats,
+    price: Floats,
+    tariff: Ints,
+    basket: Ints,
+    moves: Floats,
+    limit: int,
+) -> float:
+    """`fill_basket`; under the hurdle model each listed product can be filled alone."""
+    width, gain = 1 if rules.hurdle else len(basket), 0.0
+    for j in range(0, len(basket), width):
+        basket[j], own = 0, slice(j, j + width)
+        if appeal[j] > 0 or not rules.hurdle:
+            parts = appeal[own], price[own], tariff[own], basket[own]
+            gain += fill_basket(rules, shopper, *parts, moves, limit)
+    return gain
+
+# %% ../../../nbs/demand/2_process/inside/baskets.ipynb #39078750
 @kernel(allocates=False)
 def _shop(
     layout: Layout,
@@ -154,9 +177,7 @@ def _shop(
         else:
             looks = attention == 1 or math.erfc(errors[t, -1] / 2**0.5) < 2 * attention
             tariff, limit = shelves.tariff[t], -1 if looks else 0
-            gain = fill_basket(
-                rules, shopper, appeal, price, tariff, basket, moves, limit
-            )
+            gain = _fill(rules, shopper, appeal, price, tariff, basket, moves, limit)
             money = (extra[t] if rules.linear else budget) / rules.money_unit
             utility[t] = gain + (money if rules.linear else math.log1p(money))
             for j in range(products):

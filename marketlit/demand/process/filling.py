@@ -53,13 +53,13 @@ _LOGS = np.log1p(np.arange(MAX_UNITS + 1))
 ALL_MOVES = np.int64(-1)  # a plain -1 would have numba compile a second copy
 
 
-@kernel(inline=True, allocates=False, internal=True)
+@kernel(inline=True, allocates=False)
 def unit_worth(gamma: float, k: float) -> float:
     """d(k): what the k-th unit adds to utility, for each unit of appeal."""
     return math.log1p(gamma / (gamma * (k - 1) + 1)) / gamma
 
 
-@kernel(inline=True, allocates=False, internal=True)
+@kernel(inline=True, allocates=False)
 def _synergy(pair: tuple[int, int], basket: Ints, j: int, step: int) -> float:
     """How a move changes ln(x_1 + 1) ln(x_2 + 1), the complements' term."""
     if j != pair[0] and j != pair[1]:
@@ -68,21 +68,21 @@ def _synergy(pair: tuple[int, int], basket: Ints, j: int, step: int) -> float:
     return float((_LOGS[basket[j] + step] - _LOGS[basket[j]]) * _LOGS[partner])
 
 # %% ../../../nbs/demand/2_process/1_filling.ipynb #f094d8e3
-@kernel(inline=True, allocates=False, internal=True)
+@kernel(inline=True, allocates=False)
 def round_numbers(k: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """How many numbers below k end in 2, 4, 6 or 8; in 5; and in 0."""
     tens = floor((k - 0.5) * 0.1)
     return floor((k - 0.5) * 0.5) - tens, floor((k - 0.5) * 0.2) - tens, tens
 
 
-@kernel(inline=True, allocates=False, internal=True)
+@kernel(inline=True, allocates=False)
 def stretched(shopper: Shopper, k: Lanes) -> Lanes:
     """Where the k-th unit lies once the steps past round numbers are lengthened."""
     (even, five, ten), counts = shopper.rounding, round_numbers(k)
     return k + (even - 1) * counts[0] + (five - 1) * counts[1] + (ten - 1) * counts[2]
 
 # %% ../../../nbs/demand/2_process/1_filling.ipynb #f7fcb5ca
-@kernel(inline=True, allocates=False, internal=True)
+@kernel(inline=True, allocates=False)
 def _best_move(
     rules: Rules, kappa: float, z: float, s: float, basket: Ints, moves: Floats
 ) -> tuple[int, float]:

@@ -182,7 +182,7 @@ class Model:
         return f"{self.kind.capitalize()} model: {', '.join(self.parameters)}"
 
 # %% ../../../nbs/demand/2_process/2_model.ipynb #c4efac5d
-@kernel(inline=True, allocates=False, internal=True)
+@kernel(inline=True, allocates=False)
 def _limit(logarithm: float) -> float:
     return 0.0 + float(np.float32(math.exp(logarithm)))
 
@@ -212,13 +212,13 @@ def weight_at(layout: Layout, column: int, j: int) -> int:
     return layout.own + j * layout.each if column == layout.columns else layout.rivals
 
 
-@kernel(inline=True, allocates=False, internal=True)
+@kernel(inline=True, allocates=False)
 def keenness(taste: Lanes) -> Lanes:
     """ln(1 + psi), from ln psi."""
     return log(1 + exp(if_less(taste, -40, -40, if_less(taste, 40, taste, 40))))
 
 
-@kernel(inline=True, allocates=False, internal=True)
+@kernel(inline=True, allocates=False)
 def further_taste(
     layout: Layout, theta: Floats, j: int, terms: tuple[Lanes, ...]
 ) -> Lanes:

@@ -25,7 +25,7 @@ def _polynomial(function: Callable[[float], float]) -> tuple[float, ...]:
     return tuple(float(c) for c in chebyshev.cheb2poly(series)[::-1])
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _value(c: tuple[float, ...], v: Lanes) -> Lanes:
     high = (((c[0] * v + c[1]) * v + c[2]) * v + c[3]) * v + c[4]
     return (((high * v + c[5]) * v + c[6]) * v + c[7]) * v + c[8]
@@ -43,7 +43,7 @@ def _mills_ratio(v: float) -> float:
 _MILLS = _polynomial(_mills_ratio)
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def tail(x: Lanes, shift: Lanes) -> tuple[Lanes, Lanes]:
     """The normal density at x and the area beyond |x|, both times exp(shift)."""
     power = shift - 0.5 * x * x
@@ -52,14 +52,14 @@ def tail(x: Lanes, shift: Lanes) -> tuple[Lanes, Lanes]:
     return density, density * t * _value(_MILLS, 7 * t - 1.18)
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def tail_shift(low: Lanes, high: Lanes) -> Lanes:
     """Half the squared distance from zero to the interval."""
     gap = if_less(0, low, low, if_less(high, 0, high, 0))
     return 0.5 * gap * gap
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def between(low: Lanes, high: Lanes, low_tail: Lanes, high_tail: Lanes) -> Lanes:
     """The area between two limits, from the areas beyond each."""
     inside = if_less(0, low, low_tail, 1 - low_tail) - high_tail
@@ -75,7 +75,7 @@ def _quantile_gap(v: float) -> float:
 _QUANTILE = _polynomial(_quantile_gap)
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def quantile(
     u: Lanes, low: Lanes, high: Lanes, low_tail: Lanes, high_tail: Lanes
 ) -> Lanes:
@@ -89,7 +89,7 @@ def quantile(
     return if_less(x, low, low, if_less(x, high, x, high))
 
 # %% ../../../nbs/demand/2_process/inside/normal.ipynb #04381467
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def log1p(r: Lanes) -> Lanes:
     """ln(1 + r), accurate for small r too."""
     series = r * (1 - r * (1 / 2 - r * (1 / 3 - r * (1 / 4 - r * (1 / 5 - r * 0.167)))))

@@ -5,24 +5,32 @@
 # %% ../../../nbs/demand/4_sampler/inside/chain.ipynb #870e6c01
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Bools, Floats
+from ...core.jit import Bools, Floats, Ints, kernel
 from ...core.population import Population, draw_population, new_population
+from ...core.vector import draw_uniform
 from ..likelihood.packing import Packed
+from ..likelihood.reach import Trial
 from marketlit.demand.sampler.hamiltonian import (
+    MOVED,
+    STAYED,
     Households,
+    State,
     curvature,
-    jump_limits,
+    limit_jumps,
     move_households,
 )
 from marketlit.demand.sampler.interweaving import (
     Path,
     Weave,
     interweave,
+    new_path,
     new_weave,
+    path_curvature,
     position,
     slow_directions,
 )
@@ -97,20 +105,9 @@ class _Metric:
         self.root = np.empty_like(factor)
         self.root[loose_first] = np.linalg.inv(factor)
 
-    def narrowing(self, precision: Floats) -> float:
-        """The factor by which the population is now narrower than in the warm-up."""
-        return min(
-            1, float(np.mean(precision.diagonal() / self.precision.diagonal())) ** -0.5
-        )
-
-    def steps(self, rng: np.random.Generator, precision: Floats) -> Floats:
-        """This sweep's leapfrog steps, households x parameters."""
-        u, wild = rng.random((2, len(self.step), 1))
-        tuned = np.where(self.loose, _LONGEST_STEP, self.step[:, None]) * (
-            0.6 + 0.8 * u
-        )
-        tuned *= self.narrowing(precision)
-        return np.asarray(np.where(wild < 0.15, np.exp(-2.5 * u), tuned))
+    def steps(self) -> Floats:
+        """The usual leapfrog steps, households x parameters."""
+        return np.where(self.loose, _LONGEST_STEP, self.step[:, None])
 
     def weave(self) -> Weave:
         """A weave in which only the loose parameters follow the population."""
@@ -121,13 +118,90 @@ class _Metric:
         )
 
 # %% ../../../nbs/demand/4_sampler/inside/chain.ipynb #bb6d111c
+class _Moves(NamedTuple):
+    """The tuning of a sweep, and room for its work."""
+
+    root: Floats
+    usual_steps: Floats
+    usual_precision: Floats
+    jumps: tuple[Floats, Floats]
+    paths: tuple[Path, Path]  # the tuned weave, then the rigid one
+    directions: tuple[Floats, Floats]
+    weave_step: float
+    relaxation: float
+    steps: Floats
+    outcome: Ints
+    accepted: Floats  # summed shares: passed on Box, moved, woven
+
+
+@kernel(allocates=False, compact=True)
+def _draw_steps(rng: np.random.Generator, moves: _Moves, precision: Floats) -> None:
+    """This sweep's leapfrog steps: shorter if the population has become narrower."""
+    steps, stiffness = moves.steps, 0.0
+    for k in range(len(precision)):
+        stiffness += precision[k, k] / moves.usual_precision[k, k] / len(precision)
+    narrowing = 1 / math.sqrt(stiffness) if stiffness > 1 else 1.0
+    for i in range(len(steps)):
+        u, wild = draw_uniform(rng), draw_uniform(rng) < 0.15
+        for k in range(len(precision)):
+            tuned = moves.usual_steps[i, k] * (0.6 + 0.8 * u) * narrowing
+            steps[i, k] = math.exp(-2.5 * u) if wild else tuned
+
+# %% ../../../nbs/demand/4_sampler/inside/chain.ipynb #4f853fd5
+@kernel(allocates=False, compact=True)
+def _sweeps(
+    rng: np.random.Generator,
+    state: State,
+    fence: Trial | None,
+    priors: Priors,
+    population: Population,
+    moves: _Moves,
+    flat: tuple[Floats, Floats],
+    done: int,
+    out: Floats,
+) -> None:
+    """Sweep once for each row of `out`; record mu, what is shared, and Sigma."""
+    count, size = moves.steps.shape
+    for sweep in range(len(out)):
+        _draw_steps(rng, moves, population.precision)
+        for turn in range((done + sweep) % 2, 2):  # every other sweep begins with jumps
+            root, steps = (moves.root, moves.steps) if turn else moves.jumps
+            fixed = rng, state, fence, population
+            move_households(*fixed, root, steps, turn * _LEAPS, moves.outcome)
+        for outcome in moves.outcome:
+            moves.accepted[0] += (outcome != STAYED) / count
+            moves.accepted[1] += (outcome == MOVED) / count
+        for kind in range(2):
+            if len(moves.directions[kind]):
+                step = 0.8 if kind else moves.weave_step
+                along = moves.paths[kind], moves.directions[kind], step
+                woven = interweave(rng, state, fence, priors, population, *along)
+                moves.accepted[2] += woven and kind == 0
+        draw_population(rng, priors.population, *flat, population, moves.relaxation)
+        for k in range(state.now.people.shape[1]):
+            own = k < size
+            out[sweep, 0, k] = (
+                population.effects[0, k] if own else state.now.people[0, k]
+            )
+            for m in range(size if own else 0):
+                out[sweep, 1 + m, k] = population.covariance[m, k]
+
+# %% ../../../nbs/demand/4_sampler/inside/chain.ipynb #45382a19
+def _rigid(weave: Weave) -> Weave:
+    """The weave in which every household follows fully."""
+    centre, anchor, response, weight = map(np.zeros_like, weave)
+    size = centre.shape[1]
+    response[:, :, :size] = np.eye(size)
+    return Weave(centre, anchor, response, weight + 1)
+
+
 class _Effort(NamedTuple):
     """How much a model needs of each move."""
 
     warm_up: int = 500
-    refresh_every: int = 8
+    refresh_every: int = 3
     strides: int = 0
-    slide_every: int = 8
+    slide_every: int = 9
 
 
 def _effort(packed: Packed) -> _Effort:
@@ -158,66 +232,69 @@ class DemandChain:
         self.block = max(1, 100_000 // households.packed.live.size)
         self.curvature = np.zeros((len(self.metric.anchor),) * 2)
         self.memory = Memory(self.metric.centre) if self.effort.strides else None
-        self.alike = False
-        self.directions: Floats = np.zeros((0, 0))
+        self.directions: Floats = np.zeros((0, len(self.curvature)))
+        self.zoom = np.zeros_like(self.directions)
         self.weave_step, self.relaxation, self.ones = 0.8, 0.0, np.ones((1, count))
+        self.jumps, self.outcome = limit_jumps(households), np.zeros(count, np.int64)
         self.sweeps, self.accepted = 0, np.zeros(3)
 
-    def _path(self) -> Path:
-        return Path(self.households, self.priors, self.population, self.weave)
-
-    def _rescue(self) -> None:
-        """The moves that need no gradient."""
-        state = self.rng, self.households, self.population
-        if self.sweeps % self.effort.refresh_every == 0 and self.households.fenced:
+    def _rescue(self) -> int:
+        """The moves that need no gradient. Returns the sweeps until more are due."""
+        state, effort = (self.rng, self.households, self.population), self.effort
+        if self.sweeps % effort.refresh_every == 0 and self.households.fenced:
             self.households.refresh(self.rng)
-            if self.priors.centre.size and self.sweeps % self.effort.slide_every == 0:
+            if self.priors.centre.size and self.sweeps % effort.slide_every == 0:
                 slide_slopes(self.rng, self.households, self.priors)
-        if self.sweeps % 2 == 0:
-            jump_limits(*state)
-        if self.households.bend.layout.space >= 0:
+        if stored := self.households.bend.layout.space >= 0:
             swap_limits(*state)
             shift_limit(*state, self.priors.population)
         if self.memory:
-            wander(
-                *state,
-                self.memory.strides(self.rng, self.effort.strides),
-                2 * (self.memory.added < 150),
-            )
-
-    def _zoom(self) -> None:
-        """Stretch or shrink all differences between households together."""
-        centre, anchor, response, weight = map(np.zeros_like, self.weave)
-        response[:, :, : self.size] = np.eye(self.size)
-        rigid = Weave(centre, anchor, response, weight + 1)
-        direction = np.zeros((len(anchor), 1))
-        direction[self.size : 2 * self.size] = 0.15
-        path = Path(self.households, self.priors, self.population, rigid)
-        interweave(self.rng, path, direction, self.rng.uniform(0.3, 1.3))
-
-    def sweep(self) -> tuple[Bools, bool]:
-        """Update everything once. Returns who moved, and whether the weave did."""
-        rng, households, population = self.rng, self.households, self.population
-        self._rescue()
-        root, steps = self.metric.root, self.metric.steps(rng, population.precision)
-        passed, moved = move_households(
-            rng, households, population, root, steps, _LEAPS
+            strides = self.memory.strides(self.rng, effort.strides)
+            wander(*state, strides, 2 * (self.memory.added < 150))
+        due = effort.refresh_every - self.sweeps % effort.refresh_every
+        return (
+            1
+            if stored or self.memory
+            else due
+            if self.households.fenced
+            else self.block
         )
-        woven = self.directions.size > 0 and interweave(
-            rng, self._path(), self.directions, self.weave_step
+
+    def sweep(self, sweeps: int) -> Floats:
+        """Update everything so many times. Returns the kernel's record."""
+        metric, width = self.metric, self.people().shape[1]
+        steps, out = metric.steps(), np.zeros((sweeps, 1 + self.size, width))
+        moves = _Moves(
+            metric.root,
+            steps,
+            metric.precision,
+            self.jumps,
+            self.paths,
+            (self.directions, self.zoom),
+            float(self.weave_step),
+            self.relaxation,
+            np.empty_like(steps),
+            self.outcome,
+            self.accepted,
         )
-        if self.alike:
-            self._zoom()
-        prior, people = self.priors.population, self.people().T[: self.size].copy()
-        draw_population(rng, prior, people, self.ones, population, self.relaxation)
-        self.sweeps += 1
-        self.accepted += [passed.mean(), moved.mean(), woven]
-        return moved, woven
+        first = self.sweeps
+        while (done := self.sweeps - first) < sweeps:
+            rows = out[done:][: self._rescue()]
+            fixed = *self.households.for_kernels(), self.priors, self.population, moves
+            flat = self.people().T[: self.size], self.ones
+            _sweeps(self.rng, *fixed, flat, self.sweeps, rows)
+            self.sweeps += len(rows)
+        return out
 
     def _find_directions(self, weight: float) -> None:
-        self.weave = self.metric.weave()
-        self.alike = self.priors.learn_scale and bool(self.weave.weight.mean() > 0.65)
-        self.curvature += weight * (self._path().curvature() - self.curvature)
+        weave, size = self.metric.weave(), self.size
+        alike = self.priors.learn_scale and bool(weave.weight.mean() > 0.65)
+        self.zoom = np.zeros((int(alike), len(weave.anchor)))
+        self.zoom[:, size : 2 * size] = 0.15
+        path = new_path(weave)
+        self.paths = path, new_path(_rigid(weave)) if alike else path
+        latest = path_curvature(self.households, self.priors, self.population, path)
+        self.curvature += weight * (latest - self.curvature)
         self.directions = slow_directions(
             self.curvature, self.metric.precision, self.priors, len(self.metric.step)
         )
@@ -227,11 +304,15 @@ class DemandChain:
         metric, rounds = self.metric, 1 + step // 10
         if step % 10 == 0:
             metric.learn(self.households, self.population, min(1, 3 / rounds))
+            if step == 0:
+                self.paths = 2 * (new_path(metric.weave()),)
             if 20 <= step < self.tuning_steps - 50:
                 self._find_directions(4 / (rounds + 1))
         if self.memory and step % 2 == 0:
             self.memory.add(self.people())
-        moved, woven = self.sweep()
+        self.accepted[:] = 0
+        self.sweep(1)
+        moved, woven = self.outcome == MOVED, self.accepted[2]
         metric.step *= np.exp(min(0.15, 0.8 / rounds) * (moved - 0.45))
         metric.step.clip(0.02, _LONGEST_STEP, out=metric.step)
         if self.directions.size:
@@ -244,13 +325,9 @@ class DemandChain:
 
     def sample(self, sweeps: int) -> dict[str, Floats]:
         """The population and any shared parameters, after each of so many sweeps."""
-        size, width = self.size, self.people().shape[1]
-        means, covariances = np.empty((sweeps, size)), np.empty((sweeps, size, size))
-        shared = np.empty((sweeps, width - size))
-        for at in range(sweeps):
-            self.sweep()
-            means[at], covariances[at] = self.population[:2]
-            shared[at] = self.people()[0, size:]
+        out = self.sweep(sweeps)
+        means, shared = np.hsplit(out[:, 0], [self.size])
+        covariances = out[:, 1:, : self.size]
         draws = {"population_mean": means, "population_covariance": covariances}
         return draws | ({"shared": shared} if shared.size else {})
 

@@ -10,23 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Bools, Floats, kernel
+from ...core.jit import Bools, Floats, Ints, kernel
 from ...core.population import Population
-from ...core.vector import lane_zeros
-from ..likelihood.gradient import evaluate
-from ..likelihood.packing import Packed, new_boxes
-from marketlit.demand.likelihood.reach import (
-    EVERYONE,
-    HOUSEHOLD,
-    NOBODY,
-    new_trial,
-    try_reaching,
-)
+from ...core.vector import draw_normal, draw_uniform, lane_zeros
+from ..likelihood.gradient import evaluate, evaluate_one
+from ..likelihood.packing import Boxes, Packed, new_boxes
+from ..likelihood.reach import Trial, new_trial, reaches, try_reaching
 from ..process.filling import unit_worth
 from ..process.model import LINEAR, Layout
 
 # %% auto #0
-__all__ = ['Point', 'Bend', 'Households', 'move_households', 'jump_limits', 'nudged', 'curvature']
+__all__ = ['STAYED', 'FENCED_OUT', 'MOVED', 'Point', 'Bend', 'State', 'Households', 'copy_household', 'evaluate_proposal',
+           'settle_all', 'move_households', 'limit_jumps', 'nudged', 'curvature']
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #52144b24
 class Point(NamedTuple):
@@ -46,6 +41,18 @@ class Bend(NamedTuple):
     size_unit: float
     bulk: Floats  # for each of those, the product's size over its typical price
     floor: Floats
+
+
+class State(NamedTuple):
+    """The households as kernels see them, with room for a proposal."""
+
+    packed: Packed
+    bend: Bend
+    boxes: Boxes
+    u: Floats
+    now: Point
+    proposed: Point
+    work: Floats  # 2 x parameters
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #25c90910
 class Households:
@@ -69,7 +76,13 @@ class Households:
             layout, tastes, rules.money_unit, rules.size_unit, bulk, packed.floor
         )
         self.fenced = bool(packed.checked.any())  # can Reach be below one?
-        self.now = self.at(people)
+        self.proposed = self.at(people.copy())
+        self.now, self.work = self.at(people), np.empty((2, layout.personal))
+
+    def for_kernels(self) -> tuple[State, Trial | None]:
+        """The state, and the fence: if that is None, Reach is not compiled."""
+        parts = self.packed, self.bend, self.boxes, self.u, self.now, self.proposed
+        return State(*parts, self.work), self.trial if self.fenced else None
 
     def at(self, people: Floats) -> Point:
         """Evaluate the boxes at these parameters."""
@@ -77,15 +90,19 @@ class Households:
         evaluate(self.packed, *point, self.boxes)
         return point
 
-    def reached(self, people: Floats, u: Floats, hopeful: Bools, stop: int) -> Bools:
+    def reached(
+        self, people: Floats, u: Floats, hopeful: Bools, thorough: bool = False
+    ) -> Bools:
         """Which of the hopeful reach all their baskets, in the boxes last evaluated."""
         if self.fenced:
-            try_reaching(self.packed, people, u, self.boxes, hopeful, stop, self.trial)
+            try_reaching(
+                self.packed, people, u, self.boxes, hopeful, thorough, self.trial
+            )
         return hopeful
 
     def hits(self, people: Floats, u: Floats) -> Bools:
         """Which baskets are reached, as groups x lanes, in the boxes last evaluated."""
-        self.reached(people, u, np.ones(len(people), bool), NOBODY)
+        self.reached(people, u, np.ones(len(people), bool), thorough=True)
         return ~self.trial.missed
 
     def refresh(self, rng: np.random.Generator) -> None:
@@ -98,18 +115,44 @@ class Households:
 
     def settle(self, point: Point, passed: Bools) -> Bools:
         """Move to `point` those who passed on Box and reach all their baskets there."""
-        moved = self.reached(point.people, self.u, passed.copy(), HOUSEHOLD)
+        moved = self.reached(point.people, self.u, passed.copy())
         for old, new in zip(self.now, point, strict=True):
             old[moved] = new[moved]
         return moved
 
-    def settle_all(self, point: Point) -> bool:
-        """Move everyone to `point`, unless a single basket is missed there."""
-        everyone = np.ones(len(point.people), bool)
-        if not self.reached(point.people, self.u, everyone, EVERYONE).all():
-            return False
-        self.now = point
+# %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #f7545e2a
+@kernel(allocates=False, compact=True)
+def copy_household(i: int, source: Point, target: Point) -> None:
+    target.value[i] = source.value[i]
+    for k in range(source.people.shape[1]):
+        target.people[i, k] = source.people[i, k]
+        target.gradient[i, k] = source.gradient[i, k]
+
+
+@kernel(inline=True, allocates=False)
+def evaluate_proposal(state: State, i: int) -> None:
+    people, value, gradient = state.proposed
+    value[i] = evaluate_one(state.packed, i, people[i], gradient[i], state.boxes)
+
+
+@kernel(inline=True, allocates=False)
+def _inside(state: State, fence: Trial | None, i: int) -> bool:
+    """Whether household i reaches all its baskets at the proposal."""
+    if fence is None:
         return True
+    theta = state.proposed.people[i]
+    return reaches(state.packed, i, theta, state.u, state.boxes, False, fence)
+
+
+@kernel(allocates=False, compact=True)
+def settle_all(state: State, fence: Trial | None) -> bool:
+    """Move everyone to the proposal, unless a single basket is missed there."""
+    for i in range(len(state.now.people)):
+        if not _inside(state, fence, i):
+            return False
+    for i in range(len(state.now.people)):
+        copy_household(i, state.proposed, state.now)
+    return True
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #74c8fdfb
 class _Scale(NamedTuple):
@@ -123,7 +166,7 @@ class _Scale(NamedTuple):
     by_space: float
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _per_unit(
     theta: Floats, at: int, unit: float, absent: float
 ) -> tuple[float, float]:
@@ -134,7 +177,7 @@ def _per_unit(
     return inverse, inverse * (1 - unit * inverse)
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _scale(bend: Bend, theta: Floats) -> _Scale:
     layout, worth, by_gamma = bend.layout, 1.0, 0.0
     if layout.kind <= LINEAR and layout.gamma >= 0:
@@ -146,13 +189,13 @@ def _scale(bend: Bend, theta: Floats) -> _Scale:
     return _Scale(math.log(worth), by_gamma, money, by_budget, space, by_space)
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _cost(bend: Bend, scale: _Scale, k: int) -> float:
     """What product k's first unit costs in money and space, over its price."""
     return float(scale.money + bend.bulk[k] * scale.space)
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _pull_back(
     bend: Bend, i: int, theta: Floats, scale: _Scale, force: Floats
 ) -> float:
@@ -171,7 +214,7 @@ def _pull_back(
     return log_jacobian
 
 
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _drift(bend: Bend, i: int, scale: _Scale, move: Floats, theta: Floats) -> None:
     """Add `move` to q, given the present `_scale`, and update theta to match."""
     for k in (bend.layout.budget, bend.layout.space):
@@ -180,13 +223,14 @@ def _drift(bend: Bend, i: int, scale: _Scale, move: Floats, theta: Floats) -> No
             move[k] = math.log(used + (1 - used) * math.exp(move[k]))
     for k in range(len(move)):
         theta[k] += move[k]
-    after = _scale(bend, theta)
+    after, shift = _scale(bend, theta), 0.0
     for k in range(bend.tastes):
-        dearer = _cost(bend, after, k) / _cost(bend, scale, k)
-        theta[k] += math.log(dearer) + scale.worth - after.worth
+        if k == 0 or scale.space:  # otherwise it is the same for all products
+            shift = math.log(_cost(bend, after, k) / _cost(bend, scale, k))
+        theta[k] += shift + scale.worth - after.worth
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #99868854
-@kernel(fast=True, inline=True, allocates=False, internal=True)
+@kernel(fast=True, inline=True, allocates=False)
 def _add_prior(
     population: Population, theta: Floats, gradient: Floats, force: Floats
 ) -> float:
@@ -201,87 +245,90 @@ def _add_prior(
     return log_prior
 
 
-@kernel(fast=True, allocates=False)
+@kernel(fast=True, allocates=False, compact=True)
 def _leap(
-    bend: Bend,
+    state: State,
     population: Population,
+    i: int,
     root: Floats,
     step: Floats,
-    point: Point,
-    momentum: Floats,
     kick: float,
     drift: bool,
-    merit: Floats,
-    work: Floats,
-) -> None:
+) -> tuple[float, float]:
     """Kick for `kick` steps, then perhaps drift for one.
 
-    A half kick marks an end of the path, where the energy is entered in `merit`.
+    Returns the energy before the kick and after it.
     """
-    size = len(work)
-    for i in range(len(step)):
-        theta, p, before, after = point.people[i], momentum[i], 0.0, 0.0
-        scale = _scale(bend, theta)
-        height = point.value[i] + _add_prior(population, theta, point.gradient[i], work)
-        height += _pull_back(bend, i, theta, scale, work)
-        for m in range(size):
-            push = 0.0
-            for k in range(size):
-                push += root[i, m, k] * work[k]
-            before += 0.5 * p[m] ** 2
-            p[m] += kick * step[i, m] * push
-            after += 0.5 * p[m] ** 2
-        if kick < 1:
-            merit[i] += before - height if drift else height - after
-        if drift:
-            for k in range(size):
-                work[k] = 0.0
-            for m in range(size):
-                speed = step[i, m] * p[m]
-                for k in range(size):
-                    work[k] += speed * root[i, m, k]
-            _drift(bend, i, scale, work, theta)
+    bend, point, p, work = state.bend, state.proposed, state.work[0], state.work[1]
+    theta = point.people[i]
+    scale = _scale(bend, theta)
+    height = point.value[i] + _add_prior(population, theta, point.gradient[i], work)
+    height += _pull_back(bend, i, theta, scale, work)
+    before = after = -height
+    for m in range(len(p)):
+        push = 0.0
+        for k in range(len(p)):
+            push += root[i, m, k] * work[k]
+        before += 0.5 * p[m] * p[m]
+        p[m] += kick * step[i, m] * push
+        after += 0.5 * p[m] * p[m]
+    if drift:
+        for k in range(len(p)):
+            work[k] = 0.0
+        for m in range(len(p)):
+            h = step[i, m]
+            speed = p[m] * (h / (1 + h * h / 4) if kick else h)
+            for k in range(len(p)):
+                work[k] += speed * root[i, m, k]
+        _drift(bend, i, scale, work, theta)
+    return before, after
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #05b6c0ef
+STAYED, FENCED_OUT, MOVED = range(3)
+
+
+@kernel(allocates=False, compact=True)
 def move_households(
     rng: np.random.Generator,
-    households: Households,
+    state: State,
+    fence: Trial | None,
     population: Population,
     root: Floats,
     step: Floats,
     leaps: int,
-) -> tuple[Bools, Bools]:
-    """One Hamiltonian move each. Returns who passed on Box, and who also on Reach.
+    outcome: Ints,
+) -> None:
+    """One Hamiltonian move each. `outcome` says who failed on Box, and who on Reach.
 
     `root[i, m]` is how q moves with momentum m, whose leapfrog step is `step[i, m]`.
     With no `leaps` there are no forces, and the move is a step of a random walk.
     """
-    now, work = households.now, np.empty(step.shape[1])
-    point, momentum = (
-        now._replace(people=now.people.copy()),
-        rng.standard_normal(step.shape),
-    )
-    merit = rng.standard_exponential(len(step))  # minus the logarithm of a uniform
-    fixed = households.bend, population, root, step
-    half = 0.5 if leaps else 0.0
-    for leap in range(max(leaps, 1)):
-        _leap(*fixed, point, momentum, 1.0 if leap else half, True, merit, work)
-        point = households.at(point.people)
-    _leap(*fixed, point, momentum, half, False, merit, work)
-    return merit > 0, households.settle(point, merit > 0)
+    half, last = (0.5, leaps) if leaps else (0.0, 1)
+    for i in range(len(step)):
+        copy_household(i, state.now, state.proposed)
+        for m in range(step.shape[1]):
+            state.work[0, m] = draw_normal(rng)
+        merit = -math.log(draw_uniform(rng))
+        for leap in range(last + 1):
+            kick = 1.0 if 0 < leap < last else half
+            before, after = _leap(state, population, i, root, step, kick, leap < last)
+            merit += before if leap == 0 else -after if leap == last else 0.0
+            if leap < last:
+                evaluate_proposal(state, i)
+        outcome[i] = FENCED_OUT if merit > 0 else STAYED
+        if merit > 0 and _inside(state, fence, i):
+            copy_household(i, state.proposed, state.now)
+            outcome[i] = MOVED
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #12dc4217
-def jump_limits(
-    rng: np.random.Generator, households: Households, population: Population
-) -> None:
-    """Offer each household a much tighter or much roomier budget and space."""
-    layout, count = households.bend.layout, len(households.now.people)
-    if layout.budget >= 0:
-        size = layout.personal
-        root, step = np.zeros((count, size, size)), np.full((count, size), 2.5)
-        for k in {layout.budget, layout.space} - {-1}:
-            root[:, k, k] = 1
-        move_households(rng, households, population, root, step, 0)
+def limit_jumps(households: Households) -> tuple[Floats, Floats]:
+    """The root and step of a jump to a much tighter or roomier budget and space."""
+    layout, size = households.bend.layout, households.bend.layout.personal
+    count = len(households.now.people) if layout.budget >= 0 else 0
+    root, step = np.zeros((count, size, size)), np.full((count, size), 2.5)
+    for k in {layout.budget, layout.space} - {-1}:
+        root[:, k, k] = 1
+    return root, step
 
 # %% ../../../nbs/demand/4_sampler/2_hamiltonian.ipynb #85a8cda8
 @kernel(fast=True, allocates=False, compact=True)

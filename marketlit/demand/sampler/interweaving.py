@@ -17,11 +17,19 @@ from marketlit.core.population import (
     move_population,
     moved_log_prior,
 )
-from .hamiltonian import Households, Point
+from ...core.vector import draw_normal, draw_uniform
+from ..likelihood.reach import Trial
+from marketlit.demand.sampler.hamiltonian import (
+    Households,
+    Point,
+    State,
+    evaluate_proposal,
+    settle_all,
+)
 from .priors import Priors
 
 # %% auto #0
-__all__ = ['Weave', 'position', 'new_weave', 'Path', 'slow_directions', 'interweave']
+__all__ = ['Weave', 'position', 'new_weave', 'Path', 'new_path', 'path_curvature', 'slow_directions', 'interweave']
 
 # %% ../../../nbs/demand/4_sampler/inside/interweaving.ipynb #e4bc0615
 class Weave(NamedTuple):
@@ -56,96 +64,123 @@ def new_weave(
     return Weave(centre.copy(), anchor.copy(), response, weight)
 
 # %% ../../../nbs/demand/4_sampler/inside/interweaving.ipynb #e6bc5fe0
+@kernel(fast=True, allocates=False)
+def _dot(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for m in range(len(a)):
+        total += a[m] * b[m]
+    return total
+
+
+class Path(NamedTuple):
+    """A weave, and room for a move of phi by `x`."""
+
+    weave: Weave
+    shortfall: Floats  # K: the sum over households of w - 1
+    own: Floats  # households x K: eta
+    x: Floats
+    slope: Floats
+    momentum: Floats
+    spare: Floats  # 2 x (2K + S)
+
+
+def new_path(weave: Weave) -> Path:
+    shortfall = weave.weight.sum(axis=0) - len(weave.weight)
+    x, slope, momentum = np.zeros((3, len(weave.anchor)))
+    own, spare = np.empty_like(weave.centre), np.zeros((2, len(x)))
+    return Path(weave, shortfall, own, x, slope, momentum, spare)
+
+
 @kernel(fast=True, allocates=False, compact=True)
-def _follow(
-    weave: Weave, offset: Floats, x: Floats, now: Floats, own: Floats, people: Floats
-) -> None:
-    """Equation (1): everyone's own part and parameters, once phi has moved by x."""
-    size = own.shape[1]
-    for i in range(len(now)):
-        for k in range(size, now.shape[1]):
-            people[i, k] = now[i, k] + x[size + k]
+def _find_own_parts(population: Population, people: Floats, path: Path) -> None:
+    """Solve equation (1) for eta."""
+    weave, offset, size = path.weave, path.x, len(path.shortfall)
+    for m in range(len(offset)):
+        if m < size:
+            phi = population.effects[0, m]
+        elif m < 2 * size:
+            phi = math.log(population.covariance[m - size, m - size]) / 2
+        else:
+            phi = people[0, m - size]
+        offset[m] = phi - weave.anchor[m]
+    for i in range(len(people)):
         for k in range(size):
-            led, further = weave.centre[i, k], 0.0
-            for m in range(len(x)):
-                led += weave.response[i, k, m] * offset[m]
-                further += weave.response[i, k, m] * x[m]
-            own[i, k] = (now[i, k] - led) * math.exp(weave.weight[i, k] * x[size + k])
-            people[i, k] = led + further + own[i, k]
+            path.own[i, k] = people[i, k] - _dot(weave.response[i, k], offset)
+            path.own[i, k] -= weave.centre[i, k]
+    for m in range(len(offset)):
+        path.x[m] = 0.0
 
 # %% ../../../nbs/demand/4_sampler/inside/interweaving.ipynb #2c723c24
+@kernel(fast=True, allocates=False, compact=True)
+def _follow(now: Floats, path: Path, people: Floats) -> None:
+    """Equation (1): propose everyone's parameters once phi has moved by x."""
+    weave, x, size = path.weave, path.x, len(path.shortfall)
+    for i in range(len(now)):
+        for k in range(size):
+            growth = math.exp(weave.weight[i, k] * x[size + k]) - 1
+            people[i, k] = now[i, k] + growth * path.own[i, k]
+            people[i, k] += _dot(weave.response[i, k], x)
+        for k in range(size, now.shape[1]):
+            people[i, k] = now[i, k] + x[size + k]
+
+# %% ../../../nbs/demand/4_sampler/inside/interweaving.ipynb #e78a730c
 @kernel(fast=True, allocates=False)
-def _add_households(
-    weave: Weave,
-    population: Population,
-    x: Floats,
-    own: Floats,
-    point: Point,
-    slope: Floats,
-    work: Floats,
-) -> float:
-    """The first two terms of the sum in (2). Adds their gradient to `slope`."""
-    size, total, shrink, r = own.shape[1], 0.0, work[0], work[1]
+def _add_households(population: Population, point: Point, path: Path) -> float:
+    """The first two terms of the sum in (2). Adds their gradient to the slope."""
+    weave, x, slope, size = path.weave, path.x, path.slope, len(path.shortfall)
+    total, shrink, r = 0.0, path.spare[0], path.spare[1]
     for k in range(size):
         shrink[k] = math.exp(-x[size + k])
-    for i in range(len(own)):
+    for i in range(len(point.people)):
         total += point.value[i]
         for k in range(size, point.people.shape[1]):
             slope[size + k] += point.gradient[i, k]
         for k in range(size):
             r[k] = (point.people[i, k] - population.effects[0, k] - x[k]) * shrink[k]
         for k in range(size):
-            pull = 0.0
-            for m in range(size):
-                pull += population.precision[k, m] * r[m]
+            pull, w = _dot(population.precision[k], r), weave.weight[i, k]
             force = point.gradient[i, k] - pull * shrink[k]
+            own = path.own[i, k] * math.exp(w * x[size + k])
             total -= pull * r[k] / 2
             slope[k] += pull * shrink[k]
-            slope[size + k] += pull * r[k] + force * weave.weight[i, k] * own[i, k]
+            slope[size + k] += pull * r[k] + force * w * own
             for m in range(len(x)):
                 slope[m] += force * weave.response[i, k, m]
     return total
 
 # %% ../../../nbs/demand/4_sampler/inside/interweaving.ipynb #b3198ecd
-class Path:
-    """The posterior as phi moves by x, with the households following."""
+@kernel(fast=True, allocates=False, compact=True)
+def _density(point: Point, priors: Priors, population: Population, path: Path) -> float:
+    """Equation (2) with the households at `point`. Writes its gradient to the slope."""
+    x, slope, size = path.x, path.slope, len(path.shortfall)
+    halves = x[None, :size], x[size : 2 * size], slope[None, :size], slope[size:]
+    value = moved_log_prior(priors.population, population, *halves)
+    for k in range(size):
+        value += path.shortfall[k] * x[size + k]
+        slope[size + k] += path.shortfall[k]
+    gap = path.spare[0]
+    for k in range(len(priors.centre)):
+        gap[k] = point.people[0, size + k] - priors.centre[k]
+    for k in range(len(priors.centre)):
+        slope[2 * size + k] = -_dot(priors.precision[k], gap)
+        value += gap[k] * slope[2 * size + k] / 2
+    return value + _add_households(population, point, path)
 
-    def __init__(
-        self,
-        households: Households,
-        priors: Priors,
-        population: Population,
-        weave: Weave,
-    ) -> None:
-        self.households, self.priors = households, priors
-        self.population, self.weave = population, weave
-        self.offset = position(population, households.now.people) - weave.anchor
-        self.shortfall = weave.weight.sum(axis=0) - len(weave.weight)
 
-    def at(self, x: Floats) -> tuple[float, Floats, Point]:
-        """Equation (2), its gradient, and the households there."""
-        weave, population, point = self.weave, self.population, self.households.now
-        size, slope = len(self.shortfall), np.empty_like(x)
-        own, people = np.empty_like(weave.centre), np.empty_like(point.people)
-        _follow(weave, self.offset, x, point.people, own, people)
-        if x.any():
-            point = self.households.at(people)
-        sds, shared = slice(size, 2 * size), slice(2 * size, None)
-        halves = x[None, :size], x[sds], slope[None, :size], slope[sds]
-        value = moved_log_prior(self.priors.population, population, *halves)
-        gap = people[0, size:] - self.priors.centre
-        slope[shared] = -self.priors.precision @ gap
-        value += gap @ slope[shared] / 2 + self.shortfall @ x[sds]
-        slope[sds] += self.shortfall
-        work = np.empty((2, size))
-        value += _add_households(weave, population, x, own, point, slope, work)
-        return value, slope, point
-
-    def curvature(self) -> Floats:
-        """Minus the Hessian at x = 0, by differences."""
-        size = len(self.weave.anchor)
-        here = self.at(np.zeros(size))[1]
-        return np.array([here - self.at(x)[1] for x in 0.01 * np.eye(size)]) / 0.01
+def path_curvature(
+    households: Households, priors: Priors, population: Population, path: Path
+) -> Floats:
+    """Minus the Hessian of (2) at x = 0, by differences."""
+    now, people = households.now, np.empty_like(households.now.people)
+    _find_own_parts(population, now.people, path)
+    _density(now, priors, population, path)
+    rows = np.tile(path.slope, (len(path.x), 1))
+    for row, x in zip(rows, 0.01 * np.eye(len(rows)), strict=True):
+        path.x[:] = x
+        _follow(now.people, path, people)
+        _density(households.at(people), priors, population, path)
+        row -= path.slope
+    return rows / 0.01
 
 # %% ../../../nbs/demand/4_sampler/inside/interweaving.ipynb #289c5fc1
 def slow_directions(
@@ -153,7 +188,7 @@ def slow_directions(
 ) -> Floats:
     """Directions in which phi can go much further with the households than without.
 
-    Each column is scaled to one posterior standard deviation.
+    Each row is scaled to one posterior standard deviation.
     """
     from scipy.linalg import block_diag, eigh
 
@@ -167,28 +202,45 @@ def slow_directions(
         prior.strength * precision, stiffness * np.eye(size), priors.precision
     )
     ratio = np.maximum(abs(ratio), np.diag(directions.T @ vaguest @ directions))
-    return np.asarray((directions / np.sqrt(ratio))[:, ratio < 0.4])
+    return np.ascontiguousarray((directions / np.sqrt(ratio)).T[ratio < 0.4])
 
 # %% ../../../nbs/demand/4_sampler/inside/interweaving.ipynb #890fe6f0
+@kernel(allocates=False, compact=True)
 def interweave(
-    rng: np.random.Generator, path: Path, directions: Floats, step: float
+    rng: np.random.Generator,
+    state: State,
+    fence: Trial | None,
+    priors: Priors,
+    population: Population,
+    path: Path,
+    directions: Floats,
+    step: float,
 ) -> bool:
     """One Hamiltonian move of the population along `directions`. True if accepted."""
-    x, momentum = np.zeros(len(directions)), rng.standard_normal(len(directions.T))
-    value, slope, point = path.at(x)
-    needed = value - momentum @ momentum / 2 - rng.standard_exponential()
-    step *= rng.uniform(0.6, 1.4)
-    for _ in range(2):
-        momentum += step / 2 * slope @ directions
-        x += step * directions @ momentum
-        if not np.abs(x).max() < 20:  # astray: stop before anything overflows
+    x, momentum, merit = path.x, path.momentum, -math.log(draw_uniform(rng))
+    h = step * (0.6 + 0.8 * draw_uniform(rng))
+    _find_own_parts(population, state.now.people, path)
+    for leap in range(3):
+        if leap:
+            _follow(state.now.people, path, state.proposed.people)
+            for i in range(len(path.own)):
+                evaluate_proposal(state, i)
+        point = state.proposed if leap else state.now
+        merit += (leap - 1) * _density(point, priors, population, path)
+        for n in range(len(directions)):
+            if leap == 0:
+                momentum[n] = draw_normal(rng)
+                merit += momentum[n] * momentum[n] / 2
+            momentum[n] += (h if leap == 1 else h / 2) * _dot(directions[n], path.slope)
+            if leap == 2:
+                merit -= momentum[n] * momentum[n] / 2
+                continue
+            for m in range(len(x)):
+                x[m] += h / (1 + h * h / 4) * momentum[n] * directions[n, m]
+        if not _dot(x, x) < 400:  # astray: stop before anything overflows
             return False
-        value, slope, point = path.at(x)
-        momentum += step / 2 * slope @ directions
-    if not value - momentum @ momentum / 2 > needed:
-        return False
-    if not path.households.settle_all(point):
+    if not (merit > 0 and settle_all(state, fence)):
         return False
     size = len(path.shortfall)
-    move_population(path.population, x[None, :size], x[size : 2 * size])
+    move_population(population, x[None, :size], x[size : 2 * size])
     return True

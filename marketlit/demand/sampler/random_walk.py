@@ -19,7 +19,7 @@ from ..process.normal import quantile, tail_shift
 __all__ = ['estimate_likelihood', 'paper_sampler']
 
 # %% ../../../nbs/demand/4_sampler/1_random_walk.ipynb #fc917c3a
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _ends_at(x: Ints, a: Floats, p: Floats, gamma: float, z: float, y: Ints) -> bool:
     """Run the process, working out every move's gain at every step."""
     for j in range(len(x)):
@@ -43,7 +43,7 @@ def _ends_at(x: Ints, a: Floats, p: Floats, gamma: float, z: float, y: Ints) -> 
     return wrong == 0
 
 # %% ../../../nbs/demand/4_sampler/1_random_walk.ipynb #5ee94656
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _beyond(x: float) -> float:
     return 0.5 * math.erfc(abs(x) / math.sqrt(2))
 

@@ -17,7 +17,7 @@ from marketlit.core.population import (
 from ...core.ragged import owners
 from ..likelihood.packing import FEATURES, LIMIT, OFFERED, WEIGHT
 from ..process.model import weight_at
-from .hamiltonian import Households, Point, nudged
+from .hamiltonian import Households, Point, nudged, settle_all
 from .priors import Priors
 
 # %% auto #0
@@ -128,7 +128,8 @@ def shift_limit(
     shift = (point.people - now.people)[:, :size].mean(axis=0, keepdims=True)
     if not height(point, shift) + rng.standard_exponential() > height(now, 0 * shift):
         return False
-    if not households.settle_all(point):
+    households.proposed = point
+    if not settle_all(*households.for_kernels()):
         return False
     move_population(population, shift, still)
     return True

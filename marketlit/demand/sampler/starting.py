@@ -12,7 +12,6 @@ from ...core.jit import Bools, Floats
 from ...core.ragged import owners
 from ..data.panel import Panel
 from ..likelihood.packing import WEIGHT, Packed
-from ..likelihood.reach import NOBODY
 from ..process.model import Layout, Model
 from ..process.normal import NEVER
 from .hamiltonian import Households
@@ -91,7 +90,7 @@ def _find_quantiles(
             open_[groups, None], fresh, households.u[groups]
         )
         waiting = np.bincount(owner[groups], minlength=len(people)) > 0
-        households.reached(people, households.u, waiting, NOBODY)
+        households.reached(people, households.u, waiting, thorough=True)
         open_ &= households.trial.missed
     return np.asarray(impossible | open_)
 

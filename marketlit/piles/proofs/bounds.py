@@ -31,7 +31,7 @@ class Tree(NamedTuple):
     piles: Bools  # and their piles
 
 # %% ../../../nbs/piles/4_proofs/1_bounds.ipynb #098aa907
-@kernel(fast=True, allocates=False, internal=True)
+@kernel(fast=True, allocates=False)
 def _most_divisive(data: Packed, tree: Tree, depth: int) -> int:
     seen, margin = tree.split[0], tree.split[1]
     for j in range(len(seen)):
@@ -50,7 +50,7 @@ def _most_divisive(data: Packed, tree: Tree, depth: int) -> int:
     return best
 
 
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _record(data: Packed, tree: Tree, gain: float) -> float:
     """Let the finished pile replace the worst of the best; return the new worst."""
     worst, wanted, floor = 0, data.allow_empty, np.inf

@@ -47,7 +47,7 @@ class Search(NamedTuple):
     loss: Ints  # (K,) the second sum of (2)
 
 # %% ../../../nbs/piles/2_search/2_shaking.ipynb #ef714447
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _draw(data: Packed, state: State, mismatch: int) -> int:
     for p in range(len(data.weight)):
         mismatch -= data.weight[p] * (state.first[p] >> SHIFT)
@@ -56,7 +56,7 @@ def _draw(data: Packed, state: State, mismatch: int) -> int:
     return 0
 
 
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _price(data: Packed, state: State, search: Search, newcomer: int) -> int:
     cost, loss, change = search.cost, search.loss, 0
     for p in range(len(cost)):
@@ -76,7 +76,7 @@ def _price(data: Packed, state: State, search: Search, newcomer: int) -> int:
     return change
 
 # %% ../../../nbs/piles/2_search/2_shaking.ipynb #d89d89a8
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _swap(
     data: Packed, state: State, search: Search, rng: np.random.Generator, slot: int
 ) -> None:
@@ -103,7 +103,7 @@ def _swap(
     measure(data, state, leaver)
 
 # %% ../../../nbs/piles/2_search/2_shaking.ipynb #419f53ad
-@kernel(allocates=False, internal=True)
+@kernel(allocates=False)
 def _judge(data: Packed, state: State, search: Search, total: int) -> None:
     summary, kept, tally = state.summary, search.kept, search.tally
     source, copy = (summary, kept) if total <= tally[BEST] else (kept, summary)
