@@ -1,8 +1,8 @@
 """MaxDiff beside bayesm, TURF, and the memory of a very large study.
 
 bayesm needs tasks of one size, so in that race both sides pick the worst from all the
-items, under bayesm's prior. The large study's sampler makes a few sweeps only, as in
-the hb topic, with its store of draws full.
+items, under bayesm's prior. The large study's sampler makes a few sweeps only, so its
+store of draws is a fifth full.
 """
 
 import tempfile
@@ -68,7 +68,7 @@ def footprint(path, model):
     """Print the peak MB of a process that fits a saved study and scores its items."""
     from marketlit.conjoint.hb import chain
 
-    chain.WARM_UP = 4  # the peak does not depend on its length
+    chain.WARM_UP = 4
     fits = {
         "fit_logit": conjoint.fit_logit,
         "fit_hb": partial(fit_hb, draws=10),

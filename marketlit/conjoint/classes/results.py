@@ -204,19 +204,19 @@ class ClassFit(ConjointFit):
         """Whether the classes are real groups, what each is like, and then what any
         fit says of the whole population."""
         said = [words.reality(self.comparison, self.classes), *_faults(self)]
-        said += words.why_so_many(self.comparison, self.classes, self.tried)
         if self._doubts[1] and self.classes > 1:
             said += [*_portraits(self), *_likenesses(self), *_memberships(self)]
+        said += words.why_so_many(self.comparison, self.classes, self.tried)
         return said + super().findings()
 
     def conclusion(self) -> list[str]:
         real = words.reality(self.comparison, self.classes)
         if not self._doubts[1]:
             return super().conclusion()
-        return [
-            real,
-            *(_portraits(self) if self.classes > 1 else super().conclusion()),
-        ][:3]
+        if self.classes == 1:
+            return [real, *super().conclusion()[:2]]
+        sizes = listed((f"{size:.0%}" for size in self.sizes), 20)
+        return [real, f"They hold {sizes} of people.", next(_portraits(self))]
 
     def how_sure(self) -> str:
         if self.classes == 1 or not self._doubts[1]:
@@ -248,11 +248,8 @@ class ClassFit(ConjointFit):
         }
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        main = (
-            self.by_class(None)["mean"]
-            .unstack("class", sort=False)
-            .add_prefix("class ")
-        )
+        parts = by_group(self.by_class(None)).items()
+        main = pd.DataFrame({f"class {c}": part["mean"] for c, part in parts})
         members = self.membership()
         tables = {
             "Class sizes": self.class_sizes(),

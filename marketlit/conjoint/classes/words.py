@@ -40,13 +40,14 @@ def kind_of(comparison: pd.DataFrame, classes: int) -> str:
     )
 
 
+_RIVAL = "a model in which tastes blend smoothly (hierarchical Bayes)"
 _SEVERAL = {
-    "distinct": "The {} classes behave like real groups: they predict held-out choices "
-    "better than a smooth spread of tastes (hierarchical Bayes) does.",
-    "smooth": "Treat the {} classes as a handy summary, not as real groups: a smooth "
-    "spread of tastes (hierarchical Bayes) predicts held-out choices better.",
-    "unclear": "The survey does not show that the {} classes are real groups: a smooth "
-    "spread of tastes (hierarchical Bayes) predicts held-out choices about as well.",
+    "distinct": "The {} classes behave like real groups: they predict new choices "
+    f"better than {_RIVAL}.",
+    "smooth": "Treat the {} classes as a handy summary, not as real groups: "
+    f"{_RIVAL} predicts new choices better.",
+    "unclear": "The survey does not show that the {} classes are real groups: "
+    f"{_RIVAL} predicts new choices about as well.",
     "unchecked": "The {} classes were not tested against a smooth spread of tastes, so "
     "they may be slices of one and not real groups.",
     "too many": "The answers do not support {} classes: fewer explain them as well, so "
@@ -61,8 +62,8 @@ def reality(comparison: pd.DataFrame, classes: int) -> str:
         return _SEVERAL[kind].format(classes)
     if kind == "smooth":
         return (
-            "One class leaves much out: people do differ, and a smooth spread of "
-            "tastes (hierarchical Bayes) predicts held-out choices better."
+            "One class leaves much out: people do differ, and "
+            f"{_RIVAL} predicts new choices better."
         )
     if 2 in comparison.index:
         return "One class is enough: the answers show no clear groups of people."

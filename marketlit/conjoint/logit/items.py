@@ -136,7 +136,7 @@ GUIDES = {
         "(95%) lies on its line. The upright line is the score of an average item."
     ),
     "Scores": Guide(
-        "Scores add up to 100, and one twice as high means that the item is twice as "
+        "Scores add up to 100, and an item with twice the score is about twice as "
         f"likely to be picked as best from a list of average ones. {RANGE} The other "
         "columns count how often it was shown, best and worst."
     ),
