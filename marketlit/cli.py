@@ -29,6 +29,8 @@ __all__ = ['main', 'demo', 'course']
 _OUTPUTS = ("fit.nc", "report.html", "tables.xlsx")
 _OVERWRITE = click.option("--overwrite", is_flag=True, help="Replace earlier results.")
 
+_TITLE = click.Option(["--title"], help="The title of the reports.")
+
 
 def _claim(folder: Path, names: Iterable[str], overwrite: bool) -> None:
     """Fail now, not after the fit, if the results would have nowhere to go."""
@@ -44,11 +46,13 @@ def _claim(folder: Path, names: Iterable[str], overwrite: bool) -> None:
         raise DataError(f"{folder} cannot be made a folder. Choose another --out.")
 
 
-def _deliver(fit: Reportable, folder: Path, overwrite: bool) -> None:
+def _deliver(
+    fit: Reportable, folder: Path, overwrite: bool, title: str | None = None
+) -> None:
     saved, *reports = (folder / name for name in _OUTPUTS)
     marketlit.save(fit, saved, overwrite=overwrite)
     for path in reports:
-        marketlit.report(fit, path, overwrite=overwrite)
+        marketlit.report(fit, path, title=title, overwrite=overwrite)
     briefing = getattr(fit, "briefing", str)()
     wrote = f"Wrote {', '.join(_OUTPUTS)} to {folder}"
     click.echo("\n\n".join(filter(None, [repr(fit), briefing, wrote])))
@@ -90,22 +94,37 @@ def _family_command(family: str) -> click.Command:
         models["amce"] = marketlit.conjoint.amce
         models["means"] = marketlit.conjoint.marginal_means
 
+    market = import_module("marketlit.cli_market") if family == "conjoint" else None
+    for_sale = options_for({"a market": market.market_results}) if market else []
+
     def run(
-        file: Path, layout: str, out: Path | None, overwrite: bool, **given: Any
+        file: Path,
+        layout: str,
+        out: Path | None,
+        overwrite: bool,
+        title: str | None,
+        **given: Any,
     ) -> None:
         read, fit = readers[layout], models[given.pop("model", "long")]
         given = {name: value for name, value in given.items() if value is not None}
         if family == "piles" and "k" not in given:
             fit = _suggested_piles
+        sale = {n: given.pop(n) for n in [str(o.name) for o in for_sale] if n in given}
+        sale = share(market.market_results, sale) if market and sale else {}
         for_read = share(read, given, readers["long"])
         for_fit = share(fit, given)
         if unused := sorted(set(given) - {*for_read, *for_fit, "seed", "progress"}):
             flags = ", ".join(map(flag, unused))
             raise click.UsageError(f"This layout and model do not take {flags}.")
         folder = out or Path(f"{file.stem}-results")
-        _claim(folder, _OUTPUTS, overwrite)
+        more = market.market_files(sale).values() if market else ()
+        _claim(folder, [*_OUTPUTS, *more], overwrite)
         click.echo(f"{(data := read(file, **for_read))!r}\n")
-        _deliver(fit(data, **for_fit), folder, overwrite)
+        if market and sale:
+            market.check_products(data, sale["products"])
+        _deliver(fitted := fit(data, **for_fit), folder, overwrite, title)
+        if market and sale:
+            market.write_market(fitted, sale, folder, title, overwrite)
 
     def choice(name: str, among: Iterable[str], default: str) -> click.Option:
         kind = click.Choice(list(among))
@@ -120,6 +139,8 @@ def _family_command(family: str) -> click.Command:
         choice("--layout", readers, "long"),
         *([choice("--model", models, default)] if default else []),
         *options_for(readers | fits),
+        *for_sale,
+        _TITLE,
         click.Option(["--out"], type=place, help="The folder for the results."),
     ]
     return _OVERWRITE(
@@ -128,16 +149,19 @@ def _family_command(family: str) -> click.Command:
 
 # %% ../nbs/app/cli.ipynb #a725f9f4
 def _turf_command() -> click.Command:
-    def run(file: Path, out: Path, overwrite: bool, **given: Any) -> None:
+    def run(
+        file: Path, out: Path, overwrite: bool, title: str | None, **given: Any
+    ) -> None:
         given = {name: value for name, value in given.items() if value is not None}
         options = share(turf, given)
         _claim(out, _OUTPUTS, overwrite)
-        _deliver(turf(marketlit.load(file), **options), out, overwrite)
+        _deliver(turf(marketlit.load(file), **options), out, overwrite, title)
 
     turf, place = marketlit.conjoint.turf, click.Path(path_type=Path)
     parameters = [
         click.Argument(["file"], type=place),
         *options_for({"MaxDiff": turf}),
+        _TITLE,
         click.Option(["--out"], type=place, default="turf-results", show_default=True),
     ]
     purpose = "Find the items that reach most people, from a saved MaxDiff fit."
@@ -145,14 +169,40 @@ def _turf_command() -> click.Command:
         click.Command("turf", callback=run, params=parameters, help=purpose)
     )
 
+# %% ../nbs/app/cli.ipynb #b9f0902d
+def _market_command() -> click.Command:
+    from marketlit.cli_market import market_files, market_results, write_market
+
+    def run(
+        file: Path, out: Path | None, overwrite: bool, title: str | None, **given: Any
+    ) -> None:
+        given = {name: value for name, value in given.items() if value is not None}
+        options, folder = share(market_results, given), out or file.parent
+        _claim(folder, market_files(options).values(), overwrite)
+        write_market(marketlit.load(file), options, folder, title, overwrite)
+
+    place = click.Path(path_type=Path)
+    parameters = [
+        click.Argument(["file"], type=place),
+        *options_for({"a market": market_results}),
+        _TITLE,
+        click.Option(["--out"], type=place, help="The folder; by default FILE's."),
+    ]
+    purpose = "Write a simulator, and tested advice, from a saved conjoint fit."
+    return _OVERWRITE(
+        click.Command("market", callback=run, params=parameters, help=purpose)
+    )
+
 # %% ../nbs/app/cli.ipynb #03e91c52
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*_FAMILIES, "turf", *super().list_commands(ctx)]
+        return [*_FAMILIES, "market", "turf", *super().list_commands(ctx)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _FAMILIES:
             return _family_command(cmd_name)
+        if cmd_name == "market":
+            return _market_command()
         if cmd_name == "turf":
             return _turf_command()
         return super().get_command(ctx, cmd_name)

@@ -18,7 +18,7 @@ from .core.writing import is_our_workbook, write_workbook, writing
 from .pages import MARK, guide_of, page
 
 # %% auto #0
-__all__ = ['report']
+__all__ = ['reportable', 'report']
 
 # %% ../nbs/app/reports.ipynb #7cfa1350
 def _is_our_page(path: Path) -> bool:
@@ -28,22 +28,32 @@ def _is_our_page(path: Path) -> bool:
         return MARK.encode() in file.read(200)
 
 
-def _reportable(result: Any, segments: Any) -> Reportable:
-    if isinstance(result, Reportable):
-        if segments is not None:
-            raise DataError("`segments` is for a market's simulator.")
-        return result
-    if not isinstance(result, marketlit.conjoint.Market):
-        kind = type(result).__name__
-        raise DataError(f"A report needs a fit, a search or a Market, not a {kind}.")
-    from marketlit.conjoint.market.anonymity import safe_segments
-    from marketlit.conjoint.market.briefing import MarketReport
+def reportable(result: Any, segments: Any = None) -> Reportable:
+    """`result`, or its report if it is a market or one best price."""
+    if not isinstance(result, Reportable):
+        from marketlit.conjoint.market.anonymity import safe_segments
+        from marketlit.conjoint.market.briefing import MarketReport
+        from marketlit.conjoint.market.simulator import Market
 
-    return MarketReport(result, safe_segments(result, segments))
+        if isinstance(result, Market):
+            return MarketReport(result, safe_segments(result, segments))
+        from marketlit.demand.pricing.one_price import PriceReport
+        from marketlit.demand.pricing.prices import BestPrice
+
+        if not isinstance(result, BestPrice):
+            kind = type(result).__name__
+            raise DataError(
+                f"A report needs a fit, a search or a Market, not a {kind}."
+            )
+        result = PriceReport(result)
+    if segments is not None:
+        raise DataError("`segments` is for a market's simulator.")
+    found: Reportable = result
+    return found
 
 
-def _html(given: Any, result: Any, title: str) -> str:
-    if result is given:
+def _html(result: Any, title: str) -> str:
+    if type(result).__name__ != "MarketReport":  # spares other families the import
         return page(result, title)
     from marketlit.simulator_page import simulator_page
 
@@ -90,13 +100,11 @@ def report(
     file = Path(path).expanduser()
     if (suffix := file.suffix.casefold()) not in (".xlsx", ".html", ".htm"):
         raise DataError(f"{path} must end in .html or .xlsx.")
-    result = _reportable(fit, segments)
+    result = reportable(fit, segments)
     title = result.heading if title is None else str(title)
     if suffix == ".xlsx":
         ours = is_our_workbook(file)
         write_workbook(_workbook(result, title), file, overwrite=overwrite or ours)
     else:
         with writing(file, overwrite=overwrite or _is_our_page(file)) as scratch:
-            scratch.write_text(
-                _html(fit, result, title), encoding="utf-8", newline="\n"
-            )
+            scratch.write_text(_html(result, title), encoding="utf-8", newline="\n")

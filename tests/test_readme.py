@@ -12,7 +12,10 @@ def test_the_example_runs(tmp_path, monkeypatch):
     (code,) = re.findall(r"```python\n(.*?)```", README, re.DOTALL)
     exec(code, names := {})
     assert names["fit"].converged
-    assert {path.name for path in tmp_path.iterdir()} == {"tastes.png", "report.html"}
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "tastes.png",
+        "simulator.html",
+    }
 
 
 def test_links_exist():

@@ -90,7 +90,8 @@ SLOW = """conjoint.fit_hb conjoint.fit_svm conjoint.design conjoint.best_product
     conjoint.willingness_to_pay demand.fit_sequential demand.compare demand.scenario
     demand.elasticities demand.demand_curve demand.best_price demand.predictive_check
     demand.compensating_variation demand.DemandFit.predict demand.DemandFit.score
-    demand.best_prices demand.price_check
+    conjoint.best_prices conjoint.power conjoint.Market.equilibrium
+    conjoint.Search.robustness demand.best_prices demand.price_check
     piles.fit piles.scan piles.certify piles.PilesFit.stability piles.Scan.fit
     piles.agreement piles.menu piles.product_map piles.segments piles.compare_groups"""
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -144,3 +145,21 @@ def test_a_maxdiff_and_its_turf(run):
     found = marketlit.load("turf-results/fit.nc")
     assert repr(found) in result.output and "f" in found.items
     assert "Pass a fit" in run("turf turf-results/fit.nc --out again").output
+
+
+def test_a_file_of_products_gives_a_simulator_and_tested_advice(run):
+    Path("shelf.csv").write_text(
+        "Name;Price;Local;Share;Cost\nOurs;7;0;25%;5,5\n\nUtility;9;1;75%;\n"
+    )
+    market = "--products shelf.csv --shares shelf.csv --costs shelf.csv --title Spring"
+    first = run(f"conjoint electricity.csv {SURVEY} --model logit {market} --out a")
+    assert "0.25" in first.output and "Price Ours at" in first.output
+    for name in ("report", "simulator", "prices"):
+        assert "<h1>Spring" in Path(f"a/{name}.html").read_text("utf-8")
+    launch = """market a/fit.nc --products shelf.csv --launch '{"base_cost": 6}'"""
+    assert "--overwrite" in run(launch).output
+    assert "Launch a product" in run(f"{launch} --overwrite").output
+    assert "'base_cost'" in run(f"{launch.replace('_cost', 'cost')} --out b").output
+    Path("shelf.csv").write_text("name,price,local\nOurs,70,0\n")
+    early = run(f"conjoint electricity.csv {SURVEY} --products shelf.csv --out c")
+    assert "out of range" in early.output and not os.path.exists("c")

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.display import listed, showing
-from ...core.fits import Guide
+from ...core.display import listed, money, showing
+from ...core.fits import Bayesian, Guide
 from ..data.panel import Panel
 from .forecasting import Fitted
 from .response import hardly_varied
 
 # %% auto #0
-__all__ = ['PAST_PRICES', 'GUIDES', 'shown_prices', 'PRICE_GUIDES', 'panel_in_words', 'price_checks', 'conclusion_of',
-           'sureness_of']
+__all__ = ['PAST_PRICES', 'GUIDES', 'shown_prices', 'PRICE_GUIDES', 'panel_in_words', 'price_checks', 'advice_checks',
+           'gain_per_trips', 'conclusion_of', 'sureness_of']
 
 # %% ../../../nbs/demand/5_pricing/inside/briefing.ipynb #3b3acacb
 def panel_in_words(panel: Panel) -> str:
@@ -53,6 +53,17 @@ def price_checks(fit: Fitted, products: Sequence[Any]) -> list[str]:
     )
     measured = fit.model.measured or fit.model.kind == "poisson"
     return [unknown] * bool(flat) + [assumed] * (not measured)
+
+# %% ../../../nbs/demand/5_pricing/inside/briefing.ipynb #309c7d5a
+def advice_checks(fit: Fitted, products: Sequence[Any]) -> list[str]:
+    """The failed checks behind advice on the prices of these products."""
+    unsettled = fit.unsettled() if isinstance(fit, Bayesian) else []
+    return price_checks(fit, products) + unsettled
+
+
+def gain_per_trips(gain: tuple[float, ...]) -> str:
+    mean, lower, upper = map(money, gain)
+    return f"That adds {mean} (very likely {lower} to {upper}) to profit per 100 trips."
 
 # %% ../../../nbs/demand/5_pricing/inside/briefing.ipynb #251e3266
 def conclusion_of(own: pd.DataFrame) -> list[str]:

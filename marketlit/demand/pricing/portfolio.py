@@ -13,10 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ...core.display import formats, interval, listed, money, new_figure, wrap
+from ...core.display import formats, interval, listed, new_figure, wrap
 from ...core.errors import DataError, listing
 from marketlit.core.fits import (
-    Bayesian,
     Guide,
     Recommendation,
     Trial,
@@ -128,15 +127,9 @@ class BestPrices(Recommendation):
         """The best prices, as `scenario` takes them."""
         return self.table["best"].rename("price")
 
-    @property
-    def _gain(self) -> str:
-        mean, lower, upper = map(money, self.gain)
-        limits = f"very likely {lower} to {upper}"
-        return f"That adds {mean} ({limits}) to profit per 100 trips."
-
     def __repr__(self) -> str:
         table = self.table.to_string(formatters=formats(self.table), na_rep="")
-        return "\n".join([table, self._gain, *self.findings()])
+        return "\n".join([table, briefing.gain_per_trips(self.gain), *self.findings()])
 
     def plot(self) -> Figure:
         """Today's prices and the best ones, within the range of those seen."""
@@ -159,7 +152,11 @@ class BestPrices(Recommendation):
         return briefing.panel_in_words(self.fit.panel)
 
     def conclusion(self) -> list[str]:
-        return [f"Price {prices_in_words(self.prices)}.", self._gain, self._tested()]
+        return [
+            f"Price {prices_in_words(self.prices)}.",
+            briefing.gain_per_trips(self.gain),
+            self._tested(),
+        ]
 
     def how_sure(self) -> str:
         return " ".join(
@@ -173,8 +170,7 @@ class BestPrices(Recommendation):
         return _edge_notes(self.table)
 
     def failed_checks(self) -> list[str]:
-        found = briefing.price_checks(self.fit, list(self.table.index))
-        found += self.fit.unsettled() if isinstance(self.fit, Bayesian) else []
+        found = briefing.advice_checks(self.fit, list(self.table.index))
         return found + super().failed_checks()
 
     def settings(self) -> dict[str, Any]:

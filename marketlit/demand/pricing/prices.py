@@ -156,15 +156,20 @@ class BestPrice:
     extrapolated: bool
     at_limit: bool
     curve: pd.DataFrame
+    fit: Fitted
 
     def __repr__(self) -> str:
         gain = [money(value) for value in self.gain]
-        low, high = self.observed
         lines = [
             f"Best price of {self.product}: {money(self.price)} "
             f"(95% interval {money(self.lower)} to {money(self.upper)}).",
             f"It adds {gain[0]} ({gain[1]} to {gain[2]}) to profit per 100 trips.",
         ]
+        return "\n".join(lines + self.cautions())
+
+    def cautions(self) -> list[str]:
+        """Reasons to doubt the price."""
+        (low, high), lines = self.observed, []
         if self.extrapolated:
             lines.append(
                 "This is outside the prices in the data, "
@@ -173,7 +178,7 @@ class BestPrice:
             )
         if self.at_limit:
             lines.append("Profit was still rising at the end of the range searched.")
-        return "\n".join(lines)
+        return lines
 
 
 def profits(sold: Floats, cost: dict[int, float]) -> Floats:
@@ -232,6 +237,7 @@ def best_price(
         observed,
         *flags,
         curve,
+        fit,
     )
 
 

@@ -1,5 +1,6 @@
 """Designs obey their rules, and their files come back unchanged."""
 
+from hashlib import sha256
 from itertools import product
 
 import numpy as np
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from marketlit import conjoint
 from marketlit.conjoint.survey.exchange import d_error, information
-from marketlit.core.errors import DataError
+from marketlit.core.errors import DataError, refusal
 
 
 def test_beats_a_thousand_random_designs():
@@ -86,3 +87,42 @@ def test_export_keeps_an_existing_file(tmp_path):
     assert path.read_text() == "mine"
     plan.export(path, overwrite=True)
     assert pd.read_csv(path).equals(plan.to_frame())
+
+
+@pytest.mark.parametrize(
+    ("options", "released"),
+    [
+        ({}, "dfc679b49856"),
+        ({"overlap": 0.5, "holdouts": 2, "none": True}, "b4d60e51d70c"),
+        ({"prohibitions": [{"brand": "Alba", "price": 6}]}, "6d5920330676"),
+    ],
+)
+def test_a_seed_gives_the_design_that_the_first_release_gave(options, released):
+    levels = {
+        "brand": ["Alba", "Brio", "Corso", "Duna"],
+        "roast": 3,
+        "price": [6, 8, 10],
+    }
+    table = conjoint.design(levels, seed=7, **options).to_frame()
+    assert (
+        sha256(table.to_csv(lineterminator="\n").encode()).hexdigest()[:12] == released
+    )
+
+
+@pytest.mark.parametrize("none", [False, True])
+def test_a_simulated_design_is_the_study_that_its_export_would_give(none):
+    levels = {"brand": ["Brio", "Alba"], "roast": 3, "price": [10, 6, 8]}
+    plan = conjoint.design(levels, tasks=4, versions=3, holdouts=1, none=none, seed=1)
+    study, truth = conjoint.simulate(200, design=plan, seed=1)
+    answers = pd.DataFrame(study.chosen.reshape(200, 5) + 1, columns=list("abcdh"))
+    answers = answers.assign(id=range(1, 201), version=np.arange(200) % 3 + 1)
+    roles = {"respondent": "id", "version": "version", "choices": list("abcd")}
+    read = conjoint.read_sawtooth(plan.to_frame(), answers, fixed=["h"], **roles)
+    ours, theirs = (each.to_frame().astype(str) for each in (study, read))
+    pd.testing.assert_frame_equal(ours, theirs)
+    assert truth.partworths()["price"].mean().is_monotonic_decreasing
+    again = conjoint.answer(plan, truth.weights, seed=2)
+    assert np.array_equal(again.profiles, study.profiles, equal_nan=True)
+    assert len(conjoint.answer(plan, truth.mean).respondents) == 3
+    assert "drop those" in refusal(conjoint.simulate, 10, 5, design=plan)
+    assert "design=plan" in refusal(conjoint.simulate, plan)
