@@ -54,8 +54,11 @@ function column({ step, wide, bytes }) {
   for (let i = 0; i < raw.length; i++) raw[i] = text.charCodeAt(i);
   const codes = new (wide ? Int16Array : Int8Array)(raw.buffer);
   const values = new Float32Array(codes.length);
-  for (let i = 0; i < codes.length; i++)
-    values[i] = codes[i] * Math.abs(codes[i]) * step;
+  for (let i = 0; i < codes.length; i++) {
+    const turn = i * 0.618034;
+    const root = Math.abs(codes[i]) - 1 + (turn - Math.floor(turn));
+    values[i] = Math.sign(codes[i]) * root * root * step;
+  }
   return values;
 }
 

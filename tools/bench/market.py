@@ -1,15 +1,23 @@
 """The market simulator, willingness to pay, the product search and their widgets."""
 
+import os
+import shutil
 from dataclasses import dataclass
 from itertools import cycle
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+import marketlit
 from marketlit import conjoint, datasets
+from marketlit.conjoint.logit.simulation import COFFEE
 from marketlit.conjoint.market.options import labelled, space_of
+from marketlit.conjoint.market.simulator import RULES
+from tests import simulators
 from tools.bench.harness import Result, in_new_process, timed
 
 
@@ -50,6 +58,32 @@ def mover(widget, position):
     return lambda: setattr(control, "index", int(next(steps)))
 
 
+BAGS = pd.DataFrame(
+    {"brand": ["Alba", "Brio", "Corso", "Duna"], "price": [8, 9, 10, 7]}
+).assign(roast="dark", organic="no")
+
+
+def coffee_fit(people):
+    """A fit whose one covariate gives three segments."""
+    study, _ = conjoint.simulate(people, 12, none=True, covariates=1, seed=1)
+    return conjoint.fit_hb(study, seed=1, progress=False)
+
+
+def client_calls(large):
+    people = 2000 if large else 200
+    market = conjoint.Market(coffee_fit(people), BAGS)
+    plan = conjoint.design(COFFEE, seed=1)
+    with TemporaryDirectory() as folder:
+        page = Path(folder, "page.html")
+        yield "report, a simulator", lambda: marketlit.report(market, page)
+    yield (
+        "best_products and its robustness",
+        lambda: conjoint.best_products(market, base_cost=5).robustness(),
+    )
+    yield "simulate, a design", lambda: conjoint.simulate(people, design=plan)
+    yield "power", lambda: conjoint.power(plan, respondents=people)
+
+
 def calls(large):
     market = large_market() if large else small_market()
     fit, products = market.fit, market.products
@@ -67,6 +101,12 @@ def calls(large):
         "best_products, line of 3",
         lambda: conjoint.best_products(market, size=3, base_cost=5),
     )
+    even = dict.fromkeys(products.index, 1 / len(products))
+    costs = dict.fromkeys(products.index[:2], 5)
+    yield "Market.calibrated", lambda: market.calibrated(even)
+    yield "Market.equilibrium", lambda: market.equilibrium(costs)
+    yield "best_prices", lambda: conjoint.best_prices(market, costs)
+    yield from client_calls(large)
     yield "explore_market, a move", mover(conjoint.explore_market(market), 1)
     yield "explore_respondents, a move", mover(conjoint.explore_respondents(fit), 0)
 
@@ -88,7 +128,33 @@ print(seconds, peak_megabytes())
 """
 
 
+def simulator_targets(page, path):
+    fit = coffee_fit(2000)
+    for rule, name in RULES.items():
+        market = conjoint.Market(fit, BAGS, rule=rule).calibrated({0: 0.1, 1: 0.2})
+        simulators.opened(page, market, path)
+        times = [simulators.milliseconds(page) for _ in range(7)]
+        shares, curve = np.median(times, axis=0)
+        share, limit = simulators.misses(page, market).max(axis=(0, 1))
+        case = f"Simulator file, 2,000 people in three segments: {name.lower()}"
+        for measure, value, most in [
+            ("MB", path.stat().st_size / 1e6, 5),
+            ("ms to the shares", shares, 100),
+            ("ms to the price curve", curve, 100),
+            ("worst share in 80 markets, points off", share, 0.5),
+            ("worst limit in 80 markets, points off", limit, 1),
+        ]:
+            yield Result(case, measure, value, target=f"under {most}", met=value < most)
+
+
 def targets():
+    from playwright.sync_api import sync_playwright
+
+    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    with sync_playwright() as playwright, TemporaryDirectory() as folder:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        yield from simulator_targets(page, Path(folder, "simulator.html"))
+
     market = large_market()
 
     def plain():

@@ -32,7 +32,7 @@ def matching_constants(crowd: Crowd, rows: Floats, target: Floats) -> Floats:
         gap = np.log(target / shares.clip(target / 100))  # equation (2)
         if step.any():
             closed = target @ (step * (before - gap)) / (target @ step**2)
-            length = 1 / np.clip(closed, 1 / (2 * length), 10 / length)
+            length = min(1 / np.clip(closed, 0.5 / length, 10 / length), 1000)
         step, before = length * gap, gap
         constants = constants + step
     if least > 0.01:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -82,18 +83,23 @@ def product_position(products: pd.DataFrame | pd.Index, product: Hashable) -> in
     return found[0]
 
 # %% ../../../nbs/conjoint/6_market/inside/setup.ipynb #e960c27f
+def _column_of(coding: Coding, path: str | os.PathLike[str], what: str) -> pd.Series:
+    table = read_table(path)
+    if not (column := matches(what, table.columns)):
+        raise DataError(f"{path} needs a column called {what!r}.")
+    typed = table.cells.iloc[:, column[0]].astype(object)
+    percent = typed.astype(str).str.strip().str.endswith("%")
+    bare = typed.where(~percent, typed.astype(str).str.strip("% "))
+    values = replace(table, cells=bare.to_frame(what)).numbers(what, blank=True)
+    return pd.Series(values / np.where(percent, 100, 1), _names(coding, table)).dropna()
+
+
 def by_product(
     coding: Coding, names: pd.Index, given: Any, what: str
 ) -> dict[int, float]:
     """Each product's `what`, by its position in `names`."""
     if isinstance(given, str | os.PathLike):
-        table = read_table(given)
-        if not (column := matches(what, table.columns)):
-            raise DataError(f"{given} needs a column called {what!r}.")
-        heading = list(table.columns)[column[0]]
-        filled = ~table.blank(heading)
-        listed = pd.DataFrame({"filled": filled}, _names(coding, table)).index
-        given = pd.Series(table.take(filled).numbers(heading), listed[filled])
+        given = _column_of(coding, given, what)
     if not isinstance(given, Mapping | pd.Series) or not len(given):
         raise DataError(f"Give each {what} by product, in a dict or a file.")
     found: dict[int, float] = {}

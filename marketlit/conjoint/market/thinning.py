@@ -22,10 +22,16 @@ __all__ = ['packed_crowds']
 
 # %% ../../../nbs/conjoint/6_market/inside/thinning.ipynb #535101ed
 def _column(values: Floats, wide: bool = True) -> dict[str, Any]:
-    """Whole numbers q, from which the values are q |q| `step`."""
+    """Whole numbers q. A value is sign(q) (|q| - 1 + shift)^2 `step`."""
     kind = np.dtype("<i2" if wide or values.size <= 10_000 else "i1")
-    step = (float(np.abs(values).max()) or 1.0) / np.iinfo(kind).max ** 2
-    codes = np.sign(values) * np.sqrt(np.abs(values) / step).round()
+    step = (float(np.abs(values).max()) or 1.0) / (np.iinfo(kind).max - 1) ** 2
+    roots, shift = (
+        np.sqrt(np.abs(values.ravel()) / step),
+        np.arange(values.size) * 0.618034 % 1,
+    )
+    codes = (
+        np.sign(values.ravel()) * (roots > 1e-3) * (roots + 1 - shift).round().clip(1)
+    )
     text = b64encode(codes.astype(kind).tobytes()).decode()
     return {"step": step, "wide": kind.itemsize > 1, "bytes": text}
 

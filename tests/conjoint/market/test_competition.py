@@ -110,11 +110,12 @@ def test_equilibrium_solves_the_logits_equations(owners):
 
 
 def test_a_price_at_the_edge_is_reported():
-    found = conjoint.Market(alike(), SHELF).equilibrium({"A": 11.5, "B": 1})
+    found = conjoint.Market(alike(), SHELF).equilibrium({"A": 11.5, "B": 1, "D": 1})
     assert (
-        found.table["edge"].tolist() == ["highest", "lowest"] and len(found.notes) == 2
+        found.table["edge"].tolist() == ["highest", "lowest", "lowest"]
+        and len(found.notes) == 2
     )
-    assert found.market.products["price"]["D"] == 9
+    assert found.market.products["price"].tolist() == [12, 6, 6]
 
 
 def test_robustness_is_what_searching_by_hand_gives(tmp_path):
