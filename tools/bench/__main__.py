@@ -19,33 +19,38 @@ import pandas as pd
 from tools.bench.harness import ROOT, in_new_process, peak_megabytes, timed
 
 TIMINGS = ROOT / "nbs" / "guide" / "timings"
+SHORTEST = 0.1  # seconds; the ratio of two shorter times is mostly noise
 
 
-def time_calls(topic, large, repeat):
+def time_calls(topic, plan):
     """Print a JSON line for each of a topic's calls. Runs in a process of its own."""
-    for name, call in import_module(f"tools.bench.{topic}").calls(large):
-        Path("/proc/self/clear_refs").write_text("5")  # reset the peak
-        seconds = [timed(call, time.perf_counter)[1] for _ in range(repeat)]
-        print("\ntimed", json.dumps([name, seconds, peak_megabytes()]))
+    for large, repeat in plan:
+        for name, call in import_module(f"tools.bench.{topic}").calls(large):
+            Path("/proc/self/clear_refs").write_text("5")  # reset the peak
+            seconds = [timed(call, time.perf_counter)[1] for _ in range(repeat)]
+            print("\ntimed", json.dumps([name, large, seconds, peak_megabytes()]))
 
 
 def measure_calls(topic):
     """Wall seconds with an empty kernel cache, then with the cache that filled."""
 
-    def measure(cache, large, repeat):
-        code = f"import tools.bench.__main__ as m; m.time_calls{topic, large, repeat}"
+    def measure(cache, plan):
+        code = f"import tools.bench.__main__ as m; m.time_calls{topic, plan}"
         lines = in_new_process(code, cache)[0].splitlines()
         return [json.loads(line[6:]) for line in lines if line.startswith("timed ")]
 
     rows = {}
     with tempfile.TemporaryDirectory() as cache:
-        for name, (seconds,), _ in measure(cache, False, 1):
+        for name, _, (seconds,), _ in measure(cache, [(False, 1)]):
             rows[name] = {"empty cache": seconds}
-        for name, (first, again), peak in measure(cache, False, 2):
-            rows[name] |= {"first call": first, "again": again, "peak MB": peak}
-        for name, (seconds,), peak in measure(cache, True, 1):
-            rows.setdefault(name, {}).update({"large": seconds, "large peak MB": peak})
-    return pd.DataFrame.from_dict(rows, orient="index").reset_index(names="call")
+        for name, large, seconds, peak in measure(cache, [(False, 2), (True, 1)]):
+            names = (
+                ["10x", "10x peak MB"] if large else ["first call", "again", "peak MB"]
+            )
+            rows[name] |= dict(zip(names, [*seconds, peak], strict=True))
+    table = pd.DataFrame.from_dict(rows, orient="index").reset_index(names="call")
+    growth = (table["10x"] / table["again"]).where(table["10x"] > SHORTEST)
+    return table.assign(growth=growth)
 
 
 def measure_targets(module):

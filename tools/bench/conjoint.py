@@ -56,7 +56,7 @@ def _other_layouts(long, names, folder):
 
 
 def calls(large):
-    people, attributes = (5_000, TEN) if large else (300, FOUR)
+    people, attributes = 5_000 if large else 500, TEN
     simulate = partial(conjoint.simulate, people, 12, attributes=attributes, seed=1)
     yield "simulate", simulate
     study, truth = simulate()

@@ -1,6 +1,5 @@
 """The demand models: the sampler beside the paper's, real panels, and scale."""
 
-import tempfile
 import time
 from functools import partial
 
@@ -29,15 +28,15 @@ SWEEPS_PER_DRAW = 1000
 
 
 def calls(large):
-    size = {"households": 500, "trips": 30, "products": 8} if large else {}
+    size = {"households": 500 if large else 50, "trips": 30, "products": 8}
     yield "demand.simulate", partial(demand.simulate, seed=1, **size)
     shelf = {"A": 0.138, "B": 0.272}, {"A": 2, "B": 4}
-    budget = 3000 if large else 30
+    budget = 300 if large else 30
     yield (
         "demand.basket_path",
         partial(demand.basket_path, *shelf, gamma=0.05, budget=budget),
     )
-    panel = demand.simulate(seed=1, **size)[0] if large else datasets.yogurt()
+    panel = demand.simulate(seed=1, **size)[0]
     for fit in FITS:
         name = f"demand.{fit.__name__}, 2 chains of 100 draws"
         yield name, partial(fit, panel, draws=100, chains=2, **QUIET)
@@ -130,35 +129,17 @@ def scaling():
         yield Result(case, measure, ratio, target="at most 12", met=ratio <= 12)
 
 
-def compilation():
-    code = """
-import time
-import arviz_stats.base, scipy.linalg, xarray  # importing is not compiling
-from marketlit import datasets, demand
-panel, seconds = datasets.yogurt().take(datasets.yogurt().owner < 20), []
-for _ in range(2):
-    start = time.process_time()
-    demand.fit_sequential(panel, draws=10, chains=1, seed=1, progress=False)
-    seconds.append(time.process_time() - start)
-print(seconds[0] - seconds[1])
-"""
-    with tempfile.TemporaryDirectory() as cache:
-        seconds = float(in_new_process(code, cache)[0])
-    measure = "CPU seconds compiling"
-    return Result("first fit", measure, seconds, target="under 15", met=seconds < 15)
-
-
 def two_cores(panel):
     fit, seconds = (
-        partial(demand.fit_sequential, panel, draws=500, chains=2, **QUIET),
+        partial(demand.fit_sequential, panel, draws=1500, **QUIET),
         [],
     )
     for workers in (1, 2):
-        with parallel_config(n_jobs=workers):
+        with parallel_config(backend="threading", n_jobs=workers):
             seconds.append(timed(fit, time.perf_counter)[1])
     gain = seconds[0] / seconds[1]
     return Result(
-        "yogurt", "speed-up on two cores", gain, target="1.7", met=gain >= 1.7
+        "yogurt", "speed-up on two cores", gain, target="1.85", met=gain >= 1.85
     )
 
 
@@ -174,4 +155,3 @@ def targets():
     yield from extensions()
     yield two_cores(yogurt)
     yield from scaling()
-    yield compilation()

@@ -2,7 +2,8 @@
 
 A topic is a module of this package with either or both of:
 
-- `calls(large)`, which yields a name and a thunk for each public function;
+- `calls(large)`, which yields a name and a thunk for each public function, on a
+  simulated study that has ten times the people if `large`;
 - `targets()`, which yields a `Result` for each figure that we hold ourselves to.
 """
 

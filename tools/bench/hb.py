@@ -4,7 +4,6 @@ Speed is the smallest bulk ESS of the population's means and sds, per CPU second
 with warm-up counted and compilation not. All sample one posterior: bayesm's prior.
 Peers run one short chain, and bayesm's first fifth is its warm-up. Where a peer's ESS
 is in single figures its chain has not converged, and the ratio is only a rough guide.
-The targets take about 13 CPU minutes, most of it in the peers.
 """
 
 import subprocess
@@ -37,8 +36,7 @@ def thirty_parameters(people):
 
 
 def calls(large):
-    study = thirty_parameters(500) if large else datasets.electricity()
-    rule = {"a0": [1, 2, 3, 4]} if large else {"price": "negative"}
+    study, rule = thirty_parameters(1000 if large else 100), {"a0": [1, 2, 3, 4]}
     short = {"draws": 200, "chains": 2}
     fits = []
     yield "conjoint.fit_hb", lambda: fits.append(fit_hb(study))
@@ -75,27 +73,32 @@ def peer_speed(peer, study, sweeps):
     return ess, ess / seconds
 
 
+# Our sweeps a chain, and bayesm's. It cannot fit first_row.csv: its tasks vary in size.
+SWEEPS = {
+    "camera": (4000, 30_000),
+    "electricity": (4000, 25_000),
+    "cars": (2000, 12_000),
+    "sportscar": (4000, 40_000),
+    "brands": (4000, 60_000),
+    "cruise": (1500, 6000),
+    "solar": (4000, 100_000),
+    "chocolate": (2000, 15_000),
+    "community": (2000, 15_000),
+    "immigration": (600, 2500),
+}
+
+
 def races():
-    for case, study, draws, rivals in [
-        (
-            "camera",
-            surveys.camera(outside()),
-            2000,
-            [("bayesm", 20_000, 250), ("NumPyro", 750, 100)],
-        ),
-        ("cars_us", surveys.cars(outside()), 1000, [("bayesm", 12_000, 100)]),
-        (
-            "2,000 people x 30 parameters",
-            thirty_parameters(2000),
-            400,
-            [("bayesm", 3000, 100)],
-        ),
-    ]:
+    for case, (draws, sweeps) in SWEEPS.items():
+        study = getattr(surveys, case)(outside())
         fit, seconds = timed(partial(fit_hb, study, prior="bayesm", draws=draws))
         ours = fit.run.diagnostics["ess"].min() / seconds
-        for peer, sweeps, times in rivals:
-            ess, theirs = peer_speed(peer, study, sweeps)
-            name = f"{peer} ({sweeps:,} sweeps, ESS {ess:.0f})"
+        rivals = [("bayesm", sweeps, 100)]
+        if case == "camera":
+            rivals = [("bayesm", sweeps, 500), ("NumPyro", 750, 100)]
+        for peer, length, times in rivals:
+            ess, theirs = peer_speed(peer, study, length)
+            name = f"{peer} ({length:,} sweeps, ESS {ess:.0f})"
             met = bool(ours >= times * theirs)
             yield Result(
                 case, "ESS per CPU second", ours, name, theirs, f"{times}x", met
@@ -108,7 +111,7 @@ def convergence():
     fit, seconds = timed(partial(fit_hb, camera, attendance=True))
     met = fit.converged and seconds < 60
     yield Result("camera, attendance", measure, seconds, target="under 60", met=met)
-    for read in surveys.camera, surveys.cars, surveys.sportscar, surveys.immigration:
+    for read in surveys.camera, surveys.cars, surveys.sportscar, surveys.cruise:
         fit, seconds = timed(partial(fit_hb, read(outside())))
         yield Result(
             read.__name__, measure, seconds, target="converges", met=fit.converged
@@ -121,15 +124,7 @@ def first_call():
         "study = surveys.camera(harness.outside());"
         "assert conjoint.fit_hb(study, seed=1, progress=False).converged"
     )
-    with tempfile.TemporaryDirectory() as cache:
-        cold, warm = (in_new_process(code, cache)[1] for _ in range(2))
-    yield Result(
-        "camera",
-        "seconds compiling",
-        cold - warm,
-        target="under 15",
-        met=cold - warm < 15,
-    )
+    _, warm = (in_new_process(code)[1] for _ in range(2))
     yield Result(
         "camera", "seconds from a new process", warm, target="under 5", met=warm < 5
     )

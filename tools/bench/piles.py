@@ -327,11 +327,11 @@ def write_layouts(sorts, folder):
 def calls(large):
     from marketlit.core.figure import png
 
-    people, cards, k = (10_000, 100, 20) if large else (85, 15, 8)
+    people, cards, k = 10_000 if large else 1_000, 100, 20
     simulate = partial(piles.simulate, people, cards, piles=4, segments=k // 4, seed=1)
     yield "piles.simulate", simulate
     yield "piles.simulate_copies", partial(piles.simulate_copies, people, cards, seed=1)
-    sorts = simulate()[0] if large else datasets.kinship()
+    sorts = simulate()[0]
     with tempfile.TemporaryDirectory() as folder:
         write_layouts(sorts, Path(folder))
         for name in ("read", "read_matrix", "read_rows"):
@@ -351,7 +351,7 @@ def calls(large):
     yield "piles.explore, one move", partial(move_widget, scanned, k)
     yield "PilesFit.stability, 10 resamples", partial(found.stability, 10)
     for name in ("summary", "tables", "findings"):
-        yield f"PilesFit.{name}", getattr(found, name)
+        yield f"PilesFit.{name}", lambda verb=name: getattr(replace(found), verb)()
     yield "PilesFit.score", partial(found.score, sorts)
     yield "PilesFit.plot", lambda: png(found.plot(), 96)
     for name in ("agreement", "menu", "product_map", "segments"):

@@ -49,7 +49,7 @@ def mover(widget):
 
 
 def calls(large):
-    table = offers(4_000, 50, 10) if large else datasets.table("yogurt")
+    table = offers(4_000 if large else 400, 50, 10)
     lines = table[table["quantity"] > 0]
     prices = table[["week", "product", "price"]].drop_duplicates()
     yield "demand.read", lambda: demand.read(table)
@@ -58,12 +58,10 @@ def calls(large):
         lambda: demand.read_purchases(lines, prices, on="week"),
     )
 
-    if large:
-        panel, _ = demand.simulate(
-            households=1_000, trips=20, products=10, sd=0.5, seed=1
-        )
-    else:
-        panel = datasets.yogurt()
+    households = 1_000 if large else 100
+    panel, _ = demand.simulate(
+        households=households, trips=20, products=10, sd=0.5, seed=1
+    )
     yield "Panel.split", lambda: panel.split(last=5)
     train, test = panel.split(last=5)
     fit = demand.fit_sequential(train, draws=100, **SHORT)
@@ -72,7 +70,7 @@ def calls(large):
     yield "DemandFit.summary", fit.summary
     yield "DemandFit.score", lambda: fit.score(test)
     yield "DemandFit.findings", lambda: replace(fit).findings()
-    yield "DemandFit.plot", fit.plot
+    yield "DemandFit.plot", lambda: replace(fit).plot()
     yield "demand.compare", lambda: demand.compare([fit, fit], test)
     yield "demand.predictive_check", lambda: demand.predictive_check(fit)
     yield "demand.scenario", lambda: demand.scenario(fit, prices=cost)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -71,15 +72,16 @@ def targets():
                 yield under(2, f"{case}, Ctrl-C to exit", waited)
 
 
+def report_afresh(fit, path):
+    marketlit.report(replace(fit), path)  # a copy remembers nothing
+
+
 def calls(large):
     quick = {"draws": 100, "chains": 2, "seed": 1, "progress": False}
-    study = conjoint.simulate(5000, seed=1)[0] if large else datasets.electricity()
-    panel = (
-        demand.simulate(households=1000, products=6, seed=1)[0]
-        if large
-        else datasets.yogurt()
-    )
-    sorts = piles.simulate(3000, 60, seed=1)[0] if large else datasets.kinship()
+    size = 10 if large else 1
+    study, _ = conjoint.simulate(500 * size, seed=1)
+    panel, _ = demand.simulate(households=100 * size, products=6, seed=1)
+    sorts, _ = piles.simulate(300 * size, 60, seed=1)
     fits = {
         "conjoint": conjoint.fit_hb(study, **quick),
         "demand": demand.fit_sequential(panel, **quick),
@@ -91,5 +93,5 @@ def calls(large):
             yield f"save, {family}", partial(marketlit.save, fit, path)
             yield f"load, {family}", partial(marketlit.load, path)
             for kind in (".html", ".xlsx"):
-                write = partial(marketlit.report, fit, path.with_suffix(kind))
+                write = partial(report_afresh, fit, path.with_suffix(kind))
                 yield f"report, {family}, {kind}", write

@@ -35,9 +35,8 @@ def _slider_move(fit):
 
 
 def calls(large):
-    study = datasets.electricity()
-    if large:
-        study, _ = conjoint.simulate(2_000, 12, attributes=SIX, ignored=2, seed=1)
+    people = 2_000 if large else 200
+    study, _ = conjoint.simulate(people, 12, attributes=SIX, ignored=2, seed=1)
     fits = []
     yield "fit_svm", lambda: fits.append(conjoint.fit_svm(study, progress=False))
     rival = {"penalty": "l2", "mode": "all", "progress": False}
@@ -47,8 +46,8 @@ def calls(large):
     yield "svm_trial", partial(conjoint.svm_trial, fits[0], 1, 0.1, 0.5)
     yield "explore_svm, one move", _slider_move(fits[0])
 
-    attributes = dict.fromkeys("ABCDEFGHIJKL", 5) if large else SIX
-    size = {"versions": 300, "tasks": 15, "concepts": 4} if large else {}
+    attributes = dict.fromkeys("ABCDEFGHIJKL", 5)
+    size = {"versions": 300 if large else 30, "tasks": 15, "concepts": 4}
     options = {"prohibitions": [{"A": 1, "B": 4}], "holdouts": 2, "seed": 1} | size
     plans = []
     yield "design", lambda: plans.append(conjoint.design(attributes, **options))
