@@ -28,8 +28,9 @@ from ...core.parallel import Seed, progress_bar, resolve_seed
 # %% auto #0
 __all__ = ['Words', 'MAX_BRANCHES', 'SEARCHED', 'SCORED', 'SHORTLIST', 'packed', 'best_sets', 'turf']
 
-# %% ../../../nbs/conjoint/10_maxdiff/2_turf.ipynb #760120de
+# %% ../../../nbs/conjoint/10_maxdiff/2_turf.ipynb #85acd908
 Words = NDArray[np.uint64]
+MAX_BRANCHES = 400_000
 
 
 @kernel(fast=True, allocates=False)
@@ -60,10 +61,7 @@ def packed(reached: Bools) -> Words:
         words |= flags.astype(np.uint64) << np.uint64(bit)
     return np.ascontiguousarray(words.T)
 
-# %% ../../../nbs/conjoint/10_maxdiff/2_turf.ipynb #8658b5ca
-MAX_BRANCHES = 400_000
-
-
+# %% ../../../nbs/conjoint/10_maxdiff/2_turf.ipynb #b00cc016
 def best_sets(
     words: Words,
     weights: Floats,
