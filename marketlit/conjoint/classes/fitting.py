@@ -67,7 +67,7 @@ def _finished(study: Study, answers: Answers, summit: Summit) -> ClassFit:
     )
 
 # %% ../../../nbs/conjoint/5_classes/2_fitting.ipynb #ea286c80
-_CHECKED_PEOPLE = 2_000
+_FEWEST_PEOPLE, _CHECKED_PEOPLE = 20, 2_000
 
 
 def _held_out(
@@ -129,7 +129,7 @@ def fit_classes(
       used. By default 1 to 6.
     - `starts`: how many random starts to climb from, for each number of classes.
     - `check`: test the classes against one class fewer, and against `fit_hb` on
-      held-out tasks of up to 2,000 people. Without it they are never called real.
+      held-out tasks of 20 to 2,000 people. Without it they are never called real.
     """
     tried, seed = _counts(study, classes), resolve_seed(seed)
     study, starts = study.straight(), whole_number("starts", starts, 1, 10_000)
@@ -142,7 +142,7 @@ def fit_classes(
         table = _criteria(answers, summits)
         best = int(table.loc[list(tried), "bic"].idxmin())
         fit = _finished(study, answers, summits[best])
-        if check:
+        if check and len(study.respondents) >= _FEWEST_PEOPLE:
             with suppress(DataError):  # too few answers to hold some out
                 held = _held_out(study, counts, starts, seed, bar)
                 table = table.reindex(held.index).join(held)
