@@ -8,7 +8,7 @@ from __future__ import annotations
 import html
 import math
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['COLOURS', 'new_figure', 'wrap', 'interval', 'text_html', 'number', 'money', 'formats', 'table_html', 'figure_html',
-           'live']
+__all__ = ['COLOURS', 'new_figure', 'wrap', 'interval', 'text_html', 'number', 'money', 'formats', 'table_html', 'listed',
+           'showing', 'figure_source', 'figure_html', 'live']
 
 # %% ../../nbs/core/inside/display.ipynb #5356f845
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")
@@ -102,6 +102,37 @@ def table_html(table: pd.DataFrame | pd.Series, most: int | None = 60) -> str:
     )
     return _without_mathematics(markup)
 
+# %% ../../nbs/core/inside/display.ipynb #1c725b2a
+def listed(things: Iterable[Any], most: int = 8) -> str:
+    """`a, b and c`, or after the first `most`, a count of the rest."""
+    texts = [str(thing) for thing in things]
+    if len(texts) > most + 1:
+        texts[most:] = [f"{len(texts) - most} more"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+# %% ../../nbs/core/inside/display.ipynb #ba8246de
+def showing(
+    *,
+    percent: Sequence[str] = (),
+    prices: Sequence[str] = (),
+    hide: Sequence[str] = (),
+    names: Mapping[str, str] | None = None,
+) -> Callable[[pd.DataFrame], pd.DataFrame]:
+    """A function that writes these columns, where a table has them, for reading."""
+    styles = dict.fromkeys(percent, "{:z.1%}".format) | dict.fromkeys(prices, money)
+
+    def shown(table: pd.DataFrame) -> pd.DataFrame:
+        columns = [
+            column.map(styles[name], na_action="ignore")
+            if name in styles and column.dtype.kind in "fi"
+            else column
+            for name, column in table.items()
+        ]
+        table = pd.concat(columns, axis=1).drop(columns=list(hide), errors="ignore")
+        return table.rename(columns=names or {})
+
+    return shown
+
 # %% ../../nbs/core/inside/display.ipynb #5c6e09e3
 def _rendered(item: Any) -> str:
     if isinstance(item, str):
@@ -111,15 +142,19 @@ def _rendered(item: Any) -> str:
     return figure_html(item)
 
 
-def figure_html(figure: Figure, alt: str = "", dpi: float = 96) -> str:
-    """An image element that holds the figure itself."""
+def figure_source(figure: Figure, dpi: float) -> str:
+    """An address that holds the figure itself."""
     from base64 import b64encode
 
     from marketlit.core.figure import png
 
+    return "data:image/png;base64," + b64encode(png(figure, dpi)).decode()
+
+
+def figure_html(figure: Figure, alt: str = "", dpi: float = 96) -> str:
+    """An image element that holds the figure itself."""
     size = f'width="{figure.get_figwidth() * 96:.0f}" style="max-width:100%"'
-    source = "data:image/png;base64," + b64encode(png(figure, dpi)).decode()
-    return f'<img alt="{html.escape(alt)}" {size} src="{source}">'
+    return f'<img alt="{html.escape(alt)}" {size} src="{figure_source(figure, dpi)}">'
 
 
 def live(view: Callable[..., Any], controls: Mapping[str, Any]) -> Any:

@@ -6,28 +6,99 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import pandas as pd
 
 from .chains import Run
-from .display import formats, interval, table_html, text_html
+from marketlit.core.display import (
+    formats,
+    interval,
+    listed,
+    money,
+    showing,
+    table_html,
+    text_html,
+)
 
 if TYPE_CHECKING:
     import xarray as xr
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['Fit', 'Bayesian']
+__all__ = ['Guide', 'Reportable', 'Summarised', 'Fit', 'Bayesian', 'Trial', 'Recommendation', 'prices_in_words', 'gain_in_words']
 
-# %% ../../nbs/core/inside/fits.ipynb #d272732b
-class Fit(ABC):
-    """A fitted model."""
+# %% ../../nbs/core/inside/fits.ipynb #0295043b
+class Guide(NamedTuple):
+    """How to read a table or figure, where it goes, and how a page shows the table."""
+
+    text: str
+    place: Literal["results", "diagnostics", "workbook"] = "results"
+    shown: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy
+
+# %% ../../nbs/core/inside/fits.ipynb #bc2687c0
+class Reportable(ABC):
+    """Something that `marketlit.report` can explain to a manager."""
 
     @property
     @abstractmethod
     def title(self) -> str:
-        """The model's name and the size of its data."""
+        """The method's name and the size of its data."""
+
+    @property
+    def heading(self) -> str:
+        """The report's title, unless one is given: the subject, not the method."""
+        return self.title
+
+    @property
+    def verdict(self) -> str:
+        """Whether the computation can be trusted; empty if there is no doubt."""
+        return ""
+
+    @abstractmethod
+    def findings(self) -> list[str]:
+        """What it says, in plain sentences."""
+
+    def studied(self) -> str:
+        """Who was asked or observed, and about what."""
+        return f"{self.title}."
+
+    def conclusion(self) -> list[str]:
+        """What to do or conclude, in at most three sentences."""
+        return self.findings()[:3]
+
+    def how_sure(self) -> str:
+        """How far the conclusion can be trusted, in words."""
+        return ""
+
+    def failed_checks(self) -> list[str]:
+        """For each check that failed: what is wrong, and what to do about it."""
+        return []
+
+    def data_checks(self) -> list[str]:
+        """Lesser things that were noticed about the data."""
+        return []
+
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """The options and the seed that repeat it."""
+
+    @abstractmethod
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table for a report or workbook, by name."""
+
+    @abstractmethod
+    def figures(self) -> dict[str, Figure]:
+        """Every figure for a report, by caption."""
+
+    def guides(self) -> dict[str, Guide]:
+        """By table or figure, in a report's order. A name may end in `*`."""
+        return {}
+
+# %% ../../nbs/core/inside/fits.ipynb #5be62a7b
+class Summarised(Reportable):
+    """A result with a main table, which it prints, and a main figure."""
 
     @abstractmethod
     def summary(self) -> pd.DataFrame:
@@ -37,35 +108,6 @@ class Fit(ABC):
     def plot(self) -> Figure:
         """The main figure."""
 
-    @abstractmethod
-    def score(self, data: Any, /) -> pd.Series:
-        """How well the fit predicts `data`."""
-
-    @abstractmethod
-    def findings(self) -> list[str]:
-        """What the fit says, in plain sentences."""
-
-    @abstractmethod
-    def notes(self) -> list[str]:
-        """What was noticed about the data."""
-
-    @abstractmethod
-    def settings(self) -> dict[str, Any]:
-        """The options and the seed that repeat this fit."""
-
-    @property
-    def verdict(self) -> str:
-        """Whether the computation can be trusted; empty if there is no doubt."""
-        return ""
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """Every table for a report or workbook, by name."""
-        return {"Summary": self.summary()}
-
-    def figures(self) -> dict[str, Figure]:
-        """Every figure for a report, by caption."""
-        return {"Overview": self.plot()}
-
     def __repr__(self) -> str:
         summary = self.summary()
         table = summary.to_string(formatters=formats(summary), na_rep="", max_rows=60)
@@ -74,6 +116,27 @@ class Fit(ABC):
     def _repr_html_(self) -> str:
         heading = f"<b>{text_html(self.title)}</b><br>{text_html(self.verdict)}"
         return f"<p>{heading}</p>{table_html(self.summary())}"
+
+
+class Fit(Summarised):
+    """A fitted model."""
+
+    @abstractmethod
+    def score(self, data: Any, /) -> pd.Series:
+        """How well the fit predicts `data`."""
+
+    @abstractmethod
+    def notes(self) -> list[str]:
+        """What was noticed about the data."""
+
+    def data_checks(self) -> list[str]:
+        return self.notes()
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Summary": self.summary()}
+
+    def figures(self) -> dict[str, Figure]:
+        return {"Overview": self.plot()}
 
 # %% ../../nbs/core/inside/fits.ipynb #1ff96345
 class Bayesian(Fit):
@@ -94,6 +157,18 @@ class Bayesian(Fit):
     @property
     def verdict(self) -> str:
         return self.run.verdict
+
+    def unsettled(self) -> list[str]:
+        """The failed check of convergence, in a manager's words, if it did fail."""
+        warning = (
+            "The calculation had not settled when it stopped, so a second run could "
+            "give different figures. Treat them as rough until it has been run for "
+            "longer, or with a simpler model."
+        )
+        return [warning] * (not self.converged)
+
+    def failed_checks(self) -> list[str]:
+        return super().failed_checks() + self.unsettled()
 
     def summary(self) -> pd.DataFrame:
         """By parameter: the population mean with its 95% interval, the standard
@@ -122,3 +197,119 @@ class Bayesian(Fit):
             "chains": chains,
             "sweeps": self.run.sweeps,
         } | rates
+
+# %% ../../nbs/core/inside/fits.ipynb #8944721d
+class Trial(NamedTuple):
+    """The advice's `value` in one case, the `best` value there, and what has it."""
+
+    case: str
+    change: str
+    value: float
+    best: float
+    instead: str
+
+
+def _judged(trials: Iterable[Trial], measure: str) -> pd.DataFrame:
+    table = pd.DataFrame(list(trials)).set_index("case")
+    table["best"] = table[["value", "best"]].max(axis=1)
+    table["loss"] = table["best"] - table["value"]
+    size = table[["value", "best"]].abs().max(axis=1)
+    table["loss_share"] = (table["loss"] / size).fillna(0)
+    table["survives"] = table["loss_share"] <= 0.05
+    table["instead"] = table["instead"].where(table["loss_share"] > 5e-4, "")
+    order = ["survives", "value", "best", "loss", "loss_share", "instead", "change"]
+    return table[order].rename(columns={"value": measure})
+
+# %% ../../nbs/core/inside/fits.ipynb #9951a712
+class Recommendation(Reportable):
+    """The result of a search, which can test itself."""
+
+    @property
+    def measure(self) -> str:
+        """What the search made as large as it could."""
+        return "profit"
+
+    @abstractmethod
+    def _trials(self, progress: bool) -> Iterable[Trial]:
+        """The advice as planned, and then in each other case."""
+
+    def robustness(self, *, progress: bool = True) -> pd.DataFrame:
+        """Whether the advice holds if one assumption is wrong. It searches again.
+
+        One row a case, with what was changed in `change`: the advice's profit (or other
+        objective) there; the `best` to be had there, by doing `instead`; the `loss` by
+        keeping to the advice; and whether it `survives`: a `loss_share` of at most 5%.
+        """
+        if "_robustness" not in self.__dict__:
+            self.__dict__["_robustness"] = _judged(self._trials(progress), self.measure)
+        return self.__dict__["_robustness"].copy()
+
+    def failed_checks(self) -> list[str]:
+        return _failures(self.robustness(), self.measure)
+
+    def _tested(self) -> str:
+        return _in_a_sentence(self.robustness(), self.measure)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"What if we are wrong?": self.robustness()}
+
+    def guides(self) -> dict[str, Guide]:
+        return {"What if we are wrong?": _guide(self.measure)}
+
+# %% ../../nbs/core/inside/fits.ipynb #5c5a875a
+def _fall(table: pd.DataFrame, measure: str) -> pd.Series:
+    """By case: how far the advice falls short of its plan, as a share of it."""
+    planned = table[measure].iloc[0]
+    return 1 - table[measure] / planned if planned > 0 else 0 * table[measure]
+
+
+def _failures(table: pd.DataFrame, measure: str) -> list[str]:
+    said, falls = [], _fall(table, measure)
+    for case, row in table[~table["survives"]].iterrows():
+        when = "As things stand" if case == table.index[0] else f"If {case}"
+        fall = f"{measure} is {falls[case]:.0%} below plan, and " * int(
+            falls[case] >= 0.01
+        )
+        said.append(
+            f"{when}, {fall}keeping to the advice gives up {row['loss_share']:.0%} of "
+            f"the {measure} to be had. The best course is then {row['instead']}."
+        )
+    return said
+
+
+def _in_a_sentence(table: pd.DataFrame, measure: str) -> str:
+    others, falls = table.iloc[1:], _fall(table, measure)
+    held, failed = (others.index[others["survives"] == ok] for ok in (True, False))
+    if len(failed):
+        return f"Think again if {' or if '.join(failed)}."
+    if not len(held):
+        return "It could not be tested against other assumptions."
+    text = f"The advice passed every test ({len(held)} in all)"
+    if falls.max() < 0.01:
+        return f"{text}."
+    return f"{text}, though {measure} is {falls.max():.0%} lower if {falls.idxmax()}."
+
+
+def _guide(measure: str) -> Guide:
+    text = (
+        "Each row changes one assumption and searches again. The advice survives if "
+        f"keeping to it gives up at most 5% of the {measure} then to be had."
+    )
+    names = {"loss_share": "given up", "instead": "best then", "change": "what changed"}
+    percent = ["loss_share", "share"]
+    return Guide(
+        text, shown=showing(percent=percent, hide=["best", "loss"], names=names)
+    )
+
+# %% ../../nbs/core/inside/fits.ipynb #00473f31
+def prices_in_words(prices: pd.Series) -> str:
+    return listed(f"{name} at {money(price)}" for name, price in prices.items())
+
+
+def gain_in_words(gain: tuple[float, ...]) -> str:
+    """How sure a gain over today's prices is, from its mean and limits."""
+    if pd.isna(gain[1]):
+        return ""
+    if gain[1] > 0:
+        return "These prices very likely beat today's."
+    return "The data cannot tell whether these prices beat today's."

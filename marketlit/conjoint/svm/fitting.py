@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..data.study import Study
+from ..data.study import Study, needs_products
 from ..logit.partworths import ConjointFit, importances
 from ..logit.sampling import resampling_counts
 from .elimination import in_use, shrinkage_ends
@@ -111,6 +111,10 @@ class SVMFit(ConjointFit):
     def _more_findings(self) -> list[str]:
         return [_use_in_words(self)]
 
+    def failed_checks(self) -> list[str]:
+        blind = "The model could not predict choices that were hidden from it."
+        return super().failed_checks() + [blind] * (self.scale < 1e-3)
+
     def notes(self) -> list[str]:
         return [*super().notes(), *_cautions(self)]
 
@@ -162,6 +166,7 @@ def _values(name: str, given: Any, low: float, high: float) -> Floats:
 def _checked(study: Study) -> Comparisons:
     if not isinstance(study, Study):
         raise DataError("Pass a Study, from `conjoint.read`, as the data to fit.")
+    needs_products(study, "The SVM, which picks out attributes,")
     if np.diff(study.person_start).max() < 2:
         raise DataError(
             "The SVM fits each respondent alone and checks itself on a task left out, "
