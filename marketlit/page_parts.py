@@ -52,15 +52,26 @@ def _text(value: Any, style: Any) -> str:
     return "" if pd.api.types.is_scalar(value) and pd.isna(value) else style(value)
 
 
+def _styles(table: pd.DataFrame) -> list[Any]:
+    """The usual formats, but with even decimals in a column that passes 10."""
+    sizes = [c.abs() if c.dtype.kind == "f" else None for _, c in table.items()]
+    return [
+        "{:z.2f}".format if s is not None and 1 <= s.median() < 10 <= s.max() else usual
+        for s, usual in zip(sizes, formats(table), strict=True)
+    ]
+
+
 def table_part(whole: pd.DataFrame) -> str:
     """A table as HTML. Empty columns are left out, and a huge table is cut."""
+    if whole.empty:
+        return "<p>There are none.</p>"
     table = whole.iloc[: _ROWS if len(whole) <= _ROWS else 20, :_COLUMNS]
     cut = whole.shape if table.shape != whole.shape else None
     levels = map(table.index.get_level_values, range(table.index.nlevels))
     keys = [(level.name or "", list(map(str, level))) for level in levels]
     columns = keys + [
         (name, cells)
-        for (name, column), style in zip(table.items(), formats(table), strict=True)
+        for (name, column), style in zip(table.items(), _styles(table), strict=True)
         if any(cells := [_text(value, style) for value in column])
     ]
     names = [

@@ -51,7 +51,8 @@ tbody th { font-weight: 500; background: white }
 @media print {
   body { margin: 0; max-width: none; font-size: 10.5pt } .table { overflow: visible }
   table { font-size: 8pt } th, td { padding: .15rem .3rem }
-  .analyst { break-before: page } img { max-height: 21cm; object-fit: contain } }
+  section, .table, .advice { break-inside: avoid }
+  img { max-height: 21cm; object-fit: contain } }
 """
 
 # %% ../nbs/app/pages.ipynb #ec6028a1
@@ -78,11 +79,12 @@ _PAGE = """<!doctype html>
 <ul>{% for heading, cards in outline.headings.items() %}<li><b>{{ heading }}</b>
 <div class="tight">{{ bullets(cards) }}</div></li>{% endfor %}</ul>{% endif %}
 {% if not body %}<h2>Findings</h2>{{ bullets(findings) }}{{ exhibits("results") }}
-{% endif %}<h2 class="analyst">Diagnostics, for the analyst</h2>
+{% endif %}<h2>Diagnostics, for the analyst</h2>
 {{ exhibits("diagnostics") }}
 {% if not body %}<h3>Data checks</h3>
 {{ bullets(result.data_checks() or ["Nothing unusual was found."]) }}{% endif %}
-<h3>How it was computed</h3><p>{{ result.title }}. {{ result.verdict }}</p>
+<h3>How it was computed</h3><p>{{ result.title.rstrip(".") }}.
+{{ result.verdict }}</p>
 <p class="guide">{% for name, value in result.settings().items() %}{{ name }}:
 {{ "none" if value in [none, {}, [], ()] else value }}; {% endfor %}
 marketlit {{ version }}.</p>

@@ -65,7 +65,7 @@ product. The truth very likely (95%) lies on the black line.</p>
 <h2>Products</h2><div id="cards"></div>
 <button id="add">Add a product</button> <button id="reset">Start again</button>
 <section {{ "hidden" if not prices }}><h2>Price curve</h2>
-<p class="guide">One product's share at each price tested, if the others stay as they
+<p class="guide">One product's share at other prices, if the others stay as they
 are. The dot is its price now, and the truth very likely (95%) lies in the band.</p>
 <p><select id="product" aria-label="Product"></select>
 <select id="price" aria-label="Price" {{ "hidden" if prices|length < 2 }}>

@@ -324,6 +324,11 @@ function drawCurve(points, now) {
   );
 }
 
+function pricesOf({ tested }) {
+  const between = tested.slice(1).map((price, n) => (price + tested[n]) / 2);
+  return tested.length < 4 ? [...tested, ...between] : tested;
+}
+
 let latest;
 
 async function curve(segment, shares) {
@@ -336,7 +341,7 @@ async function curve(segment, shares) {
   $("curve").hidden = now.price === null || !applies(levels, a);
   $("unpriced").hidden = !$("curve").hidden;
   $("curve").ariaBusy = true;
-  for (const price of $("curve").hidden ? [] : model.attributes[a].tested) {
+  for (const price of $("curve").hidden ? [] : pricesOf(model.attributes[a])) {
     if (price === now.price) continue;
     await new Promise((resume) => setTimeout(resume));
     if (run !== latest) return;

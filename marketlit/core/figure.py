@@ -147,7 +147,11 @@ def narrow(figure: Figure) -> bool:
         height = sum(heights)
     elif panels[0].get_aspect() != "auto":
         height = min(height, _PHONE)
-    for legend in figure.legends:
-        legend.set_loc("outside lower center")
+    for legend in list(figure.legends):
+        names = [text.get_text() for text in legend.get_texts()]
+        columns = 2 if max(map(len, names), default=0) < 16 else 1
+        handles: Any = legend.legend_handles
+        figure.legend(handles, names, loc="outside lower center", ncols=columns)
+        legend.remove()
     figure.set_size_inches(min(width, _PHONE), min(max(height, *heights), 60))
     return True

@@ -234,6 +234,10 @@ class ClassFit(ConjointFit):
         surplus = [words.reality(self.comparison, self.classes)] * (kind == "too many")
         return [*super().failed_checks(), *surplus, *_faults(self)]
 
+    def data_checks(self) -> list[str]:
+        figures = words.why_so_many(self.comparison, self.classes, self.tried)
+        return [*self.notes(), *figures]
+
     def notes(self) -> list[str]:
         alone = self.classes > 1 and self.comparison.loc[self.classes, "reached"] == 1
         more = "Only one start found this fit, so more `starts` may find a better."

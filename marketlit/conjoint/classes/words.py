@@ -14,7 +14,7 @@ from scipy.special import ndtri
 
 from ..data.coding import Coding
 from ..logit.briefing import RANGE
-from ...core.display import COLOURS, listed, new_figure
+from ...core.display import COLOURS, listed, new_figure, showing
 from ...core.fits import Guide
 from ...core.jit import Floats
 
@@ -158,8 +158,9 @@ GUIDES = {
         "likes the thing more, and the truth very likely (95%) lies on its line."
     ),
     "Class sizes": Guide(
-        f"Each class's share of people, out of 1. {RANGE} 'Certainty' is how sure we "
-        "are, on average, that those placed in the class belong there."
+        f"Each class's share of people. {RANGE} 'Certainty' is how sure we "
+        "are, on average, that those placed in the class belong there.",
+        shown=showing(percent=["size", "lower", "upper", "certainty"]),
     ),
     "Importance by class": Guide(
         "Each attribute's part, out of 100, in each class's choices."

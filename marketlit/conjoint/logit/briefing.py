@@ -57,11 +57,11 @@ def conclusion_of(
     """From draws of the importances, and of the main attributes' part-worths."""
     top = [str(name) for name in importance.columns[leaders(importance.to_numpy())]]
     liked = [_favourite(coding[n], w) for n, w in worths.items() if clear_preference(w)]
-    matters = (
-        f"Get {top[0]} right first: it sways choices more than anything else tested."
-        if len(top) == 1
-        else f"Attend first to {listed(top, 4)}, which sway choices about equally."
-    )
+    matters = f"Attend first to {listed(top, 4)}, which sway choices about equally."
+    if len(top) == 1:
+        matters = f"Get {top[0]} right first: it sways choices more than anything else."
+    elif len(top) == len(importance.columns):
+        matters = "No attribute clearly sways choices more than the others."
     return [
         *[matters] * (len(importance.columns) > 1),
         f"On average, people prefer an offer with {listed(liked)}."
@@ -101,6 +101,13 @@ def sureness_of(importance: pd.DataFrame) -> str:
     )
 
 # %% ../../../nbs/conjoint/2_logit/inside/briefing.ipynb #1be02a27
+def _clear_gaps(table: pd.DataFrame) -> pd.DataFrame:
+    clear = table[(table["lower"] > 0) | (table["upper"] < 0)].reset_index()
+    groups = clear["segment"].astype(str) + " against " + clear["versus"].astype(str)
+    gaps = clear["difference"].map("{:+.1f}".format)
+    return pd.DataFrame({"groups": groups, "gap": gaps}).set_axis(clear["attribute"])
+
+
 RANGE = "The truth very likely (95%) lies between lower and upper."
 GUIDES = {
     "Overview": Guide(
@@ -123,8 +130,9 @@ GUIDES = {
         "differences says which gaps are real."
     ),
     "Differences by *": Guide(
-        "The first group's importance less the second's. If lower and upper have "
-        "opposite signs, the gap may be luck."
+        "The gaps in importance that are too large to be luck: the first group's less "
+        "the second's. With many groups, a few such gaps arise by luck all the same.",
+        shown=_clear_gaps,
     ),
 }
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -81,29 +82,28 @@ def safe_segments(market: Market, splits: Any) -> dict[str, dict[str, Market]]:
             f"A file for a client needs {FEWEST_IN_SEGMENT} or more respondents, so "
             f"that none can be singled out. This market has {counted.sum()}."
         )
-    found, kept, left = {}, list[pd.Series](), []
-    for name, by in _wanted(study, splits).items():
+    wanted, found, kept = _wanted(study, splits), {}, list[pd.Series]()
+    for name, by in wanted.items():
         labels = _pooled(segments(study, by).astype(object).map(clean), counted)
         cells = pd.concat([*kept, labels], axis=1, ignore_index=True)[counted]
         exposes = cells.value_counts().min() < FEWEST_IN_SEGMENT
         if labels[counted].nunique() < 2 or (exposes and splits is None):
-            left.append(name)
             continue
-        kept.append(labels)
-        found[name] = _parts(market, by, labels)
+        with suppress(DataError):  # too few answers to fit each segment
+            found[name] = _parts(market, by, labels)
+            kept.append(labels)
         if exposes:
             _warn(
-                f"With {name!r}, the splits together single out",
-                "Write a file for each.",
+                f"With {name!r}, the splits together single out under ten people. "
+                "Write a file for each."
             )
-    if left:
+    if left := [name for name in wanted if name not in found]:
         _warn(
-            f"{listing(left)} was left out, as it would single out",
-            "Merge its levels, or name it alone in `segments`.",
+            f"The file leaves out {listing(left)}, to keep its segments large enough to "
+            "hide and to fit. Merge levels, or name one split in `segments`."
         )
     return found
 
 
-def _warn(what: str, remedy: str) -> None:
-    text = f"{what} fewer than {FEWEST_IN_SEGMENT} people. {remedy}"
-    warnings.warn(text, DataWarning, stacklevel=4)
+def _warn(text: str) -> None:
+    warnings.warn(text, DataWarning, stacklevel=5)

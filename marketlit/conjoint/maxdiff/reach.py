@@ -19,7 +19,7 @@ from ..logit.briefing import RANGE, STATED_CHOICES
 from ..logit.items import item_names
 from ..logit.partworths import ConjointFit
 from ..logit.sampling import estimates
-from ...core.display import COLOURS, listed, new_figure, wrap
+from ...core.display import COLOURS, listed, new_figure, showing, wrap
 from ...core.fits import Guide, Summarised
 from ...core.jit import Floats
 
@@ -155,13 +155,14 @@ class Turf(Summarised):
                 "well."
             ),
             "Best sets": Guide(
-                "Reach is the share of people, out of 1, who get an item that they "
-                f"want. {RANGE} The last column is the chance, out of 1, that the set "
-                "is the best of all."
+                f"Reach is the share of people who get an item that they want. {RANGE} "
+                "The last column is the chance that the set is the best of all.",
+                shown=showing(percent=["reach", "lower", "upper", "chance_best"]),
             ),
             "Items in the best set": Guide(
-                "The share of people, out of 1, whom the item would reach alone, and "
-                "the share that only it reaches."
+                "The share of people whom the item would reach alone, and the share "
+                "that only it reaches.",
+                shown=showing(percent=["alone", "only"]),
             ),
         }
 

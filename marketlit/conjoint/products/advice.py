@@ -180,7 +180,7 @@ def _guides(search: Search) -> dict[str, Guide]:
     rows = f"The best options in full, each with its chance of being the best. {RANGE}"
     return {
         "The best options": Guide(bars),
-        "The runners-up": Guide(rows, "diagnostics", shown),
+        "The runners-up": Guide(rows, "diagnostics", lambda _: shown(search._shown())),
     }
 
 # %% ../../../nbs/conjoint/7_products/inside/advice.ipynb #a0e6d4a0

@@ -63,7 +63,8 @@ def advice_checks(fit: Fitted, products: Sequence[Any]) -> list[str]:
 
 def gain_per_trips(gain: tuple[float, ...]) -> str:
     mean, lower, upper = map(money, gain)
-    return f"That adds {mean} (very likely {lower} to {upper}) to profit per 100 trips."
+    limits = f" (very likely {lower} to {upper})" * (lower != upper)
+    return f"That adds {mean}{limits} to profit per 100 trips."
 
 # %% ../../../nbs/demand/5_pricing/inside/briefing.ipynb #251e3266
 def conclusion_of(own: pd.DataFrame) -> list[str]:
@@ -108,7 +109,7 @@ GUIDES = {
     ),
     "Products": Guide(
         "On how many trips each product was offered and bought, and at what prices.",
-        shown=showing(prices=["lowest price", "median price", "highest price"]),
+        shown=showing(prices=["lowest_price", "median_price", "highest_price"]),
     ),
     "Effects on appeal": Guide(
         f"Above 1, the feature makes a product more appealing; 2 doubles it. {_RANGE}"

@@ -84,7 +84,8 @@ _HALLMARK = (
 _groups = showing(percent=["here", "elsewhere"], hide=["piles"])
 _SCREE = (
     "More piles always leave fewer cards out of place (mismatches). The description "
-    "length also charges for each pile, and is lowest at the suggested number."
+    "length also charges for each pile, and is lowest at the suggested number. The "
+    "scree pick is an older rule: where the mismatches stop falling fast."
 )
 GUIDES = {
     "How often two cards share a pile": Guide(

@@ -315,6 +315,9 @@ class Scan(SortsFit):
         rows = table.to_string(formatters=formats(table), na_rep="", max_rows=60)
         return "\n".join([self.title, indented(self.verdict), rows])
 
+    def how_sure(self) -> str:
+        return " ".join(self.findings()[1:])
+
     def _advice(self) -> list[str]:
         low, high = self.k_range
         return [
