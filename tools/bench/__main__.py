@@ -10,6 +10,7 @@ import json
 import pkgutil
 import tempfile
 import time
+from collections import defaultdict
 from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
@@ -19,35 +20,31 @@ import pandas as pd
 from tools.bench.harness import ROOT, in_new_process, peak_megabytes, timed
 
 TIMINGS = ROOT / "nbs" / "guide" / "timings"
+PEAKS = {"again": "peak MB", "10x": "10x peak MB"}
 SHORTEST = 0.1  # seconds; the ratio of two shorter times is mostly noise
 
 
-def time_calls(topic, plan):
+def time_calls(topic, rounds):
     """Print a JSON line for each of a topic's calls. Runs in a process of its own."""
-    for large, repeat in plan:
-        for name, call in import_module(f"tools.bench.{topic}").calls(large):
+    for column in rounds:  # each makes its data afresh, so that nothing is remembered
+        for name, call in import_module(f"tools.bench.{topic}").calls(column == "10x"):
             Path("/proc/self/clear_refs").write_text("5")  # reset the peak
-            seconds = [timed(call, time.perf_counter)[1] for _ in range(repeat)]
-            print("\ntimed", json.dumps([name, large, seconds, peak_megabytes()]))
+            found = {column: timed(call, time.perf_counter)[1]}
+            if column in PEAKS:
+                found[PEAKS[column]] = peak_megabytes()
+            print("\ntimed", json.dumps([name, found]))
 
 
 def measure_calls(topic):
     """Wall seconds with an empty kernel cache, then with the cache that filled."""
-
-    def measure(cache, plan):
-        code = f"import tools.bench.__main__ as m; m.time_calls{topic, plan}"
-        lines = in_new_process(code, cache)[0].splitlines()
-        return [json.loads(line[6:]) for line in lines if line.startswith("timed ")]
-
-    rows = {}
+    rows = defaultdict(dict)
     with tempfile.TemporaryDirectory() as cache:
-        for name, _, (seconds,), _ in measure(cache, [(False, 1)]):
-            rows[name] = {"empty cache": seconds}
-        for name, large, seconds, peak in measure(cache, [(False, 2), (True, 1)]):
-            names = (
-                ["10x", "10x peak MB"] if large else ["first call", "again", "peak MB"]
-            )
-            rows[name] |= dict(zip(names, [*seconds, peak], strict=True))
+        for rounds in ["empty cache"], ["first call", "again", "10x"]:
+            code = f"import tools.bench.__main__ as m; m.time_calls{topic, rounds}"
+            for line in in_new_process(code, cache)[0].splitlines():
+                if line.startswith("timed "):
+                    name, found = json.loads(line.removeprefix("timed "))
+                    rows[name] |= found
     table = pd.DataFrame.from_dict(rows, orient="index").reset_index(names="call")
     growth = (table["10x"] / table["again"]).where(table["10x"] > SHORTEST)
     return table.assign(growth=growth)

@@ -351,7 +351,7 @@ def calls(large):
     yield "piles.explore, one move", partial(move_widget, scanned, k)
     yield "PilesFit.stability, 10 resamples", partial(found.stability, 10)
     for name in ("summary", "tables", "findings"):
-        yield f"PilesFit.{name}", lambda verb=name: getattr(replace(found), verb)()
+        yield f"PilesFit.{name}", getattr(found, name)
     yield "PilesFit.score", partial(found.score, sorts)
     yield "PilesFit.plot", lambda: png(found.plot(), 96)
     for name in ("agreement", "menu", "product_map", "segments"):

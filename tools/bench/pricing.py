@@ -3,7 +3,6 @@
 import itertools
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -69,8 +68,8 @@ def calls(large):
     cost = {product: panel.median_price / 2}
     yield "DemandFit.summary", fit.summary
     yield "DemandFit.score", lambda: fit.score(test)
-    yield "DemandFit.findings", lambda: replace(fit).findings()
-    yield "DemandFit.plot", lambda: replace(fit).plot()
+    yield "DemandFit.findings", fit.findings
+    yield "DemandFit.plot", fit.plot
     yield "demand.compare", lambda: demand.compare([fit, fit], test)
     yield "demand.predictive_check", lambda: demand.predictive_check(fit)
     yield "demand.scenario", lambda: demand.scenario(fit, prices=cost)

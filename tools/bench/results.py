@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -72,10 +71,6 @@ def targets():
                 yield under(2, f"{case}, Ctrl-C to exit", waited)
 
 
-def report_afresh(fit, path):
-    marketlit.report(replace(fit), path)  # a copy remembers nothing
-
-
 def calls(large):
     quick = {"draws": 100, "chains": 2, "seed": 1, "progress": False}
     size = 10 if large else 1
@@ -93,5 +88,5 @@ def calls(large):
             yield f"save, {family}", partial(marketlit.save, fit, path)
             yield f"load, {family}", partial(marketlit.load, path)
             for kind in (".html", ".xlsx"):
-                write = partial(report_afresh, fit, path.with_suffix(kind))
+                write = partial(marketlit.report, fit, path.with_suffix(kind))
                 yield f"report, {family}, {kind}", write
