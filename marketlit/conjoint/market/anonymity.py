@@ -99,8 +99,8 @@ def safe_segments(market: Market, splits: Any) -> dict[str, dict[str, Market]]:
             )
     if left := [name for name in wanted if name not in found]:
         _warn(
-            f"The file leaves out {listing(left)}, to keep its segments large enough to "
-            "hide and to fit. Merge levels, or name one split in `segments`."
+            f"The file leaves out {listing(left)}, to keep its segments large enough "
+            "to hide and to fit. Merge levels, or name one split in `segments`."
         )
     return found
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['MARKET_GUIDE', 'meaning_of_shares', 'market_table', 'described', 'market_checks', 'market_settings', 'MarketReport']
+__all__ = ['MARKET_GUIDE', 'meaning_of_shares', 'market_table', 'described', 'market_checks', 'AboutMarket', 'MarketReport']
 
 # %% ../../../nbs/conjoint/6_market/inside/briefing.ipynb #ce5ff52e
 def meaning_of_shares(market: Market) -> str:
@@ -83,20 +83,38 @@ def market_checks(market: Market) -> list[str]:
     return market.fit.failed_checks() + [forced] * bool(len(far))
 
 
-def market_settings(market: Market) -> dict[str, Any]:
-    """How the shares were simulated."""
-    return {
-        "fit": market.fit.title,
-        "shares": RULES[market.rule or "preference"],
-        "scale": market.scale,
-        "limits are for": "the population" if market.population else "the respondents",
-        "calibrated": market.known is not None,
-        "market seed": market.seed,
-    }
+class AboutMarket(Reportable):
+    """A report that rests on a `market`, and so on its fit."""
+
+    market: Market
+
+    @property
+    def verdict(self) -> str:
+        return self.market.fit.verdict
+
+    def studied(self) -> str:
+        return self.market.fit.studied()
+
+    def failed_checks(self) -> list[str]:
+        return market_checks(self.market) + super().failed_checks()
+
+    def data_checks(self) -> list[str]:
+        return self.market.fit.notes()
+
+    def settings(self) -> dict[str, Any]:
+        market = self.market
+        return {
+            "fit": market.fit.title,
+            "shares": RULES[market.rule or "preference"],
+            "scale": market.scale,
+            "limits for": "the population" if market.population else "the respondents",
+            "calibrated": market.known is not None,
+            "market seed": market.seed,
+        }
 
 # %% ../../../nbs/conjoint/6_market/inside/briefing.ipynb #faf952a3
 @dataclass(frozen=True, eq=False, repr=False)
-class MarketReport(Reportable):
+class MarketReport(AboutMarket):
     """A market and its `segments`, by split and by name, as a report shows them."""
 
     market: Market
@@ -110,13 +128,6 @@ class MarketReport(Reportable):
     def heading(self) -> str:
         return "Market simulator"
 
-    @property
-    def verdict(self) -> str:
-        return self.market.fit.verdict
-
-    def studied(self) -> str:
-        return self.market.fit.studied()
-
     def findings(self) -> list[str]:
         shares = self.market.shares()["share"].iloc[: len(self.market.products)]
         top = int(np.argmax(shares))
@@ -124,12 +135,6 @@ class MarketReport(Reportable):
 
     def how_sure(self) -> str:
         return f"{STATED_CHOICES} {meaning_of_shares(self.market)}"
-
-    def failed_checks(self) -> list[str]:
-        return market_checks(self.market)
-
-    def settings(self) -> dict[str, Any]:
-        return market_settings(self.market)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = {"Shares": market_table(self.market)}

@@ -63,8 +63,8 @@ def _probes(market: Market) -> tuple[Floats, Ints]:
     products = space_of(market.fit.study, extrapolate=True).products(500, rng)
     assert products is not None
     none = market.rows[len(market.products) :]
-    rows = np.vstack([none, market.coded(rng.choice(products, 180))])
-    scenarios = len(none) + np.arange(180).reshape(60, 3)
+    rows = np.vstack([none, market.coded(rng.choice(products, 600))])
+    scenarios = len(none) + np.arange(600).reshape(200, 3)
     return rows, np.pad(scenarios, [(0, 0), (0, len(none))])
 
 

@@ -11,12 +11,10 @@ import pandas as pd
 
 from marketlit.conjoint.market.briefing import (
     MARKET_GUIDE,
-    market_checks,
-    market_settings,
+    AboutMarket,
     market_table,
     meaning_of_shares,
 )
-from ..market.simulator import Market
 from ...core.display import money
 from ...core.fits import Guide, Recommendation
 
@@ -24,33 +22,16 @@ from ...core.fits import Guide, Recommendation
 __all__ = ['Move', 'sum_in_words']
 
 # %% ../../../nbs/conjoint/7_products/inside/briefing.ipynb #27c54045
-class Move(Recommendation):
+class Move(AboutMarket, Recommendation):
     """A recommended move. Subclasses declare the `market` after it, and `notes`."""
 
-    market: Market
     notes: tuple[str, ...]
-
-    @property
-    def verdict(self) -> str:
-        return self.market.fit.verdict
-
-    def studied(self) -> str:
-        return self.market.fit.studied()
 
     def findings(self) -> list[str]:
         return list(self.notes)
 
     def how_sure(self) -> str:
         return meaning_of_shares(self.market)
-
-    def failed_checks(self) -> list[str]:
-        return market_checks(self.market) + super().failed_checks()
-
-    def data_checks(self) -> list[str]:
-        return self.market.fit.notes()
-
-    def settings(self) -> dict[str, Any]:
-        return market_settings(self.market)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | {"The market afterwards": market_table(self.market)}
