@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.display import listed, money, showing
+from ...core.errors import listing
 from ...core.fits import Bayesian, Guide
 from ..data.panel import Panel
 from .forecasting import Fitted
@@ -44,7 +45,7 @@ def price_checks(fit: Fitted, products: Sequence[Any]) -> list[str]:
         j for j in hardly_varied(fit.panel) if j in products or not fit.panel.constants
     ]
     unknown = (
-        f"The price of {listed(flat)} hardly varied, so the data cannot tell what "
+        f"The price of {listing(flat)} hardly varied, so the data cannot tell what "
         "changing it would do. Test a new price first."
     )
     assumed = (
