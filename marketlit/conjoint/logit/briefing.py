@@ -57,7 +57,7 @@ def conclusion_of(
     """From draws of the importances, and of the main attributes' part-worths."""
     top = [str(name) for name in importance.columns[leaders(importance.to_numpy())]]
     liked = [_favourite(coding[n], w) for n, w in worths.items() if clear_preference(w)]
-    matters = f"Attend first to {listed(top, 4)}, which sway choices about equally."
+    matters = f"Attend first to {listed(top, 4)}: the survey cannot tell which leads."
     if len(top) == 1:
         matters = f"Get {top[0]} right first: it sways choices more than anything else."
     elif len(top) == len(importance.columns):
