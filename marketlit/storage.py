@@ -27,7 +27,7 @@ from .core.writing import writing
 __all__ = ['FORMAT', 'save', 'load']
 
 # %% ../nbs/app/storage.ipynb #043aa2ce
-FORMAT = 2
+FORMAT = 3
 
 # %% ../nbs/app/storage.ipynb #75b916c2
 def _parts(value: Any) -> tuple[str, list[Any]]:

@@ -20,7 +20,8 @@ from .jit import Floats, kernel
 
 # %% auto #0
 __all__ = ['LANES', 'Lanes', 'if_less', 'sqrt', 'floor', 'load', 'store', 'spread', 'total', 'lane_zeros', 'exp', 'log',
-           'draw_uniform', 'draw_normal', 'draw_gamma', 'fill_normal', 'cholesky', 'solve_lower', 'solve_upper']
+           'draw_uniform', 'draw_normal', 'draw_gamma', 'fill_normal', 'count_ones', 'cholesky', 'solve_lower',
+           'solve_upper']
 
 # %% ../../nbs/core/inside/vector.ipynb #89140456
 LANES = 16
@@ -277,6 +278,16 @@ def fill_normal(rng: np.random.Generator, out: Floats) -> None:
         cosine = c[0] + q * (c[1] + q * (c[2] + q * cosine))
         store(out, row, radius * (1 - 2 * sine * sine))
         store(out, row + 1, radius * 2 * sine * cosine)
+
+# %% ../../nbs/core/inside/vector.ipynb #b373b1a6
+@kernel(inline=True)
+def count_ones(x: np.uint64) -> np.int32:
+    """The number of bits that are set."""
+    pairs, fours = np.uint64(0x3333333333333333), np.uint64(0x0F0F0F0F0F0F0F0F)
+    x = x - ((x >> np.uint64(1)) & np.uint64(0x5555555555555555))
+    x = (x & pairs) + ((x >> np.uint64(2)) & pairs)
+    x = (x + (x >> np.uint64(4))) & fours
+    return np.int32((x * np.uint64(0x0101010101010101)) >> np.uint64(56))
 
 # %% ../../nbs/core/inside/vector.ipynb #2116d624
 @kernel(fast=True, compact=True)

@@ -8,7 +8,7 @@ import pytest
 from distributed import Client
 from joblib import parallel_config
 
-from marketlit import conjoint
+from marketlit import conjoint, demand
 from marketlit.core.parallel import parallel_map
 
 PROCESSES = {"backend": "loky", "n_jobs": 2}
@@ -17,6 +17,8 @@ JOBS = {
         conjoint.fit_hb(examples.study(), **examples.QUICK).person_draws
     ),
     "demand chains": lambda: examples.MAKERS["sequential"]().run.people,
+    "hurdle chains": lambda: examples.MAKERS["hurdle"]().run.people,
+    "exact sales": lambda: demand.elasticities(examples.MAKERS["hurdle"]()),
     "folds": lambda: examples.MAKERS["svm"]().person_means,
     "starts": lambda: examples.MAKERS["classes"]().comparison,
     "MaxDiff chains": lambda: examples.MAKERS["maxdiff"]().person_draws,

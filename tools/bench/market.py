@@ -33,10 +33,10 @@ class Scattered(conjoint.ConjointFit):
         return {}
 
 
-def large_market(draws=200):
-    """1,000 respondents, ten products, and 100,000 products that could be made."""
+def large_market(people=1000, draws=200):
+    """Ten products, and 100,000 products that could be made."""
     levels = dict.fromkeys("abcd", 10) | {"price": range(5, 15)}
-    study, truth = conjoint.simulate(1000, 12, attributes=levels, none=True, seed=1)
+    study, truth = conjoint.simulate(people, 12, attributes=levels, none=True, seed=1)
     rng = np.random.default_rng(1)
     noise = rng.normal(0, 0.5, (draws, *truth.weights.shape))
     tastes = truth.weights + noise * truth.weights.std(axis=0)
@@ -85,7 +85,7 @@ def client_calls(large):
 
 
 def calls(large):
-    market = large_market() if large else small_market()
+    market = large_market(1000 if large else 100)
     fit, products = market.fit, market.products
     halves = pd.Series(np.arange(len(fit.person_means)) % 2, fit.study.respondents)
     yield "Market.shares", lambda: conjoint.Market(fit, products).shares()

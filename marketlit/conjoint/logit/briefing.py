@@ -126,8 +126,8 @@ GUIDES = {
         "choose. The truth very likely (95%) lies on the line."
     ),
     "Importance by *": Guide(
-        "The same importances, out of 100, for each group of people. The table of "
-        "differences says which gaps are real."
+        "The same importances, out of 100, for each group of ten or more people. The "
+        "table of differences says which gaps are real."
     ),
     "Differences by *": Guide(
         "The gaps in importance that are too large to be luck: the first group's less "

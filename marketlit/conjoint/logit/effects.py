@@ -18,19 +18,16 @@ from ..data.checks import bands
 from ..data.coding import Label
 from ..data.study import Study, needs_products
 from .averages import Segments, membership
-from .tabulation import Effects, effects_of
+from .tabulation import NOT_SHOWN, Effects, effects_of
 from ...core.cells import look_up
 from ...core.errors import DataError, nearest, one_of, whole_number
 from ...core.jit import Bools, Floats, Ints
 from ...core.ragged import offsets, owners
 
 # %% auto #0
-__all__ = ['NOT_SHOWN', 'MAX_COLUMNS', 'Profiles', 'marginal_means', 'amce']
+__all__ = ['MAX_COLUMNS', 'Profiles', 'marginal_means', 'amce']
 
 # %% ../../../nbs/conjoint/2_logit/7_effects.ipynb #9b9fb955
-NOT_SHOWN = "(not shown)"
-
-
 class Profiles(NamedTuple):
     """Every product shown: its `codes` (n, A) among each attribute's `levels`, whether
     it was `chosen`, and the `person` who saw it."""

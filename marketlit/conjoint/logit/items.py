@@ -140,7 +140,7 @@ GUIDES = {
         f"likely to be picked as best from a list of average ones. {RANGE} The other "
         "columns count how often it was shown, best and worst."
     ),
-    "Scores by *": Guide("The same scores for each group of people."),
+    "Scores by *": Guide("The same scores for each group of ten or more people."),
     "Differences by *": Guide(
         "The first group's score less the second's. If lower and upper have opposite "
         "signs, the gap may be luck."

@@ -32,6 +32,7 @@ from marketlit.conjoint.logit.averages import (
 from .evidence import doubts, liking, ranking
 from .prediction import predictions
 from marketlit.conjoint.logit.sampling import (
+    FEWEST_IN_SEGMENT,
     new_facts,
     resampling_counts,
     segment_facts,
@@ -435,13 +436,26 @@ def _findings(fit: ConjointFit) -> Iterator[str]:
         yield f"Respondents would buy none of the products in {share:.0%} of tasks."
 
 # %% ../../../nbs/conjoint/2_logit/3_partworths.ipynb #66ba5be4
+def _by_segment(
+    fit: ConjointFit, what: str, name: str
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """A segment so small that its figures are a few people's own is left out."""
+    sizes = segments(fit.study, name)[fit.study.weights > 0].value_counts()
+    small = list(sizes.index[sizes < FEWEST_IN_SEGMENT])
+    if len(sizes) - len(small) > 1:
+        table = tabulate(fit, measure_named(fit.study, None), name, False)
+        yield f"{what} by {name}", table.drop(small, errors="ignore").T
+        gaps = fit.compare_segments(name)
+        named = gaps.index.to_frame()[["segment", "versus"]].isin(small).any(axis=1)
+        yield f"Differences by {name}", gaps[~named.to_numpy()]
+
+
 def _segment_tables(fit: ConjointFit, what: str) -> Iterator[tuple[str, pd.DataFrame]]:
-    covariates, measure = fit.study.covariates, measure_named(fit.study, None)
+    covariates = fit.study.covariates
     for name, values in () if covariates is None else covariates.iloc[:, :5].items():
         if values.dtype.kind == "f" or values.nunique() <= 12:
             with suppress(DataError):  # too few answers to fit each segment
-                yield f"{what} by {name}", tabulate(fit, measure, name, False).T
-                yield f"Differences by {name}", fit.compare_segments(name)
+                yield from _by_segment(fit, what, name)
 
 
 def _item_tables(fit: ConjointFit) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -25,10 +25,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['FEWEST_PEOPLE', 'Effects', 'effects_of']
+__all__ = ['FEWEST_PEOPLE', 'NOT_SHOWN', 'Effects', 'effects_of']
 
 # %% ../../../nbs/conjoint/2_logit/inside/tabulation.ipynb #e9b41a9f
 FEWEST_PEOPLE = 30
+NOT_SHOWN = "(not shown)"  # the level of an attribute that some offers lack
 
 
 def _reach(table: pd.DataFrame, tests: int = 1) -> pd.Series:
@@ -45,7 +46,8 @@ def _with_limits(table: pd.DataFrame, name: str) -> pd.DataFrame:
 def _clear(table: pd.DataFrame, origin: float) -> pd.Series:
     """The estimates that are clearly not the `origin`, furthest first."""
     away = (table["estimate"] - origin).abs()
-    clear = away[away > _reach(table, len(table)) + 1e-9]
+    shown = table.index.get_level_values("level") != NOT_SHOWN  # others tell its story
+    clear = away[shown & (away > _reach(table, len(table)) + 1e-9)]
     return table["estimate"][clear.sort_values(ascending=False).index]
 
 # %% ../../../nbs/conjoint/2_logit/inside/tabulation.ipynb #500fdd49

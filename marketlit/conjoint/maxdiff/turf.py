@@ -24,6 +24,7 @@ from ...core.cells import look_up
 from ...core.errors import DataError, as_list, nearest, whole_number
 from ...core.jit import Bools, Floats, Ints, kernel
 from ...core.parallel import Seed, progress_bar, resolve_seed
+from ...core.vector import count_ones
 
 # %% auto #0
 __all__ = ['Words', 'MAX_BRANCHES', 'SEARCHED', 'SCORED', 'SHORTLIST', 'packed', 'best_sets', 'turf']
@@ -38,19 +39,10 @@ def _gains(
     words: Words, missed: Words, weights: Floats, items: Ints, out: Floats
 ) -> None:
     """For each item, the weighted count of its set bits among the `missed` ones."""
-    one, two, four = np.uint64(1), np.uint64(2), np.uint64(4)
     for n in range(len(items)):
         own, gain = words[items[n]], 0.0
         for i in range(len(missed)):
-            x = own[i] & missed[i]  # count by twos, then fours, then bytes
-            x -= (x >> one) & np.uint64(0x5555555555555555)
-            x = (x & np.uint64(0x3333333333333333)) + (
-                (x >> two) & np.uint64(0x3333333333333333)
-            )
-            x = (x + (x >> four)) & np.uint64(0x0F0F0F0F0F0F0F0F)
-            gain += weights[i] * np.int32(
-                (x * np.uint64(0x0101010101010101)) >> np.uint64(56)
-            )
+            gain += weights[i] * count_ones(own[i] & missed[i])
         out[n] = gain
 
 

@@ -83,7 +83,7 @@ def power(
     for _ in progress_bar("Rehearsing" if progress else None, iterable=rounds):
         study, truth = simulate(people, design=asked, seed=rng, **tastes)
         market = None if products is None else Market(truth, products)
-        fit = fit_hb(study, seed=rng, progress=False)
+        fit = fit_hb(study, seed=rng, progress=progress)
         found.append(
             _typical_margins(fit, design)
             if market is None

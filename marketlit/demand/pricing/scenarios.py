@@ -57,7 +57,8 @@ def scenario(
     - `delist`: products to take off the shelf.
     - `shelf`: the shelf before the change; by default, `usual_shelf(fit)`.
     - `draws`, `trips`: posterior draws, and the most simulated trips for each (every
-      household makes at least one). More trips take noise out of the intervals.
+      household makes at least one). More trips take noise out of the intervals. The
+      default model is exact, and needs `trips` and `seed` only for tariffs.
 
     Rows are `units`, `buyers` (trips with a purchase) and `revenue`, by product and
     for "(all)". Both `after` and `change` come with a 95% interval.

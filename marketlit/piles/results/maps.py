@@ -48,7 +48,7 @@ def scaled(shares: Floats, axes: int = 2) -> tuple[Floats, Floats]:
     return vectors * np.sqrt(values), values / max(products.trace(), 1e-12)
 
 # %% ../../../nbs/piles/3_results/5_maps.ipynb #23ee19c3
-def person_tables(sorts: Sorts) -> tuple[Floats, Floats]:
+def person_tables(sorts: Sorts, label: str | None = None) -> tuple[Floats, Floats]:
     """Each person's cross-products as a row of length one, and their first eigenvalue.
 
     A pair that someone never saw gets everyone's similarity.
@@ -59,7 +59,7 @@ def person_tables(sorts: Sorts) -> tuple[Floats, Floats]:
     twice = np.sqrt(2 - (upper[0] == upper[1]))  # each pair stands in the table twice
     tables = np.zeros((len(known), len(twice)), np.float32)
     first = np.full(len(known), np.inf)
-    for person in range(len(known)):
+    for person in progress_bar(label, iterable=range(len(known))):
         products = centred(np.where(known[person], together[person], average))
         if (length := np.linalg.norm(products)) > 1e-9:  # not just one pile
             tables[person] = products[upper] * twice / length
@@ -67,11 +67,11 @@ def person_tables(sorts: Sorts) -> tuple[Floats, Floats]:
     return tables, first
 
 # %% ../../../nbs/piles/3_results/5_maps.ipynb #8be2bced
-def person_weights(sorts: Sorts, copies: Floats) -> Floats:
+def person_weights(sorts: Sorts, copies: Floats, label: str | None = None) -> Floats:
     """Equation (4), for each row of `copies`: how often a sample holds each person."""
-    tables, first = person_tables(sorts)
+    tables, first = person_tables(sorts, label)
     weights = copies = copies.astype(np.float32)
-    for _ in range(10):  # the power method
+    for _ in progress_bar(label, iterable=range(10)):  # the power method
         weights = copies * (weights @ tables @ tables.T).clip(0) / len(tables)
     return np.asarray(weights / first)
 
@@ -116,14 +116,14 @@ def product_map(
         raise DataError("A map needs at least two participants and three cards.")
     rng = spawn(seed, 1)[0]
     copies = [resample(sorts, rng) for _ in range(rounds(sorts, per_pair=10))]
-    weights, *others = person_weights(
-        sorts, np.array([np.ones(len(sorts.seen)), *copies])
-    )
+    samples = [np.ones(len(sorts.seen)), *copies]
+    label = "Mapping" if progress else None
+    weights, *others = person_weights(sorts, np.array(samples), label)
     places, explained = scaled(filled_shares(sorts, weights))
     places *= np.sign(places[abs(places).argmax(axis=0), [0, 1]])  # signs are arbitrary
     errors = [
         aligned(scaled(filled_shares(sorts, other))[0], places) - places
-        for other in progress_bar("Resamples" if progress else None, iterable=others)
+        for other in progress_bar(label, iterable=others)
     ]
     covariance = np.einsum("rja,rjb->jab", errors, errors) / len(errors)
     return ProductMap(

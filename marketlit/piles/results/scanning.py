@@ -19,7 +19,7 @@ from ...core.display import formats
 from ...core.errors import DataError, one_of, whole_number
 from ...core.jit import Bools, Floats, Ints, kernel
 from ...core.parallel import Seed, parallel_map, progress_bar, resolve_seed
-from ...core.vector import exp
+from ...core.vector import count_ones, exp
 from ..data.sorts import Sorts, counted
 from .agreement import against_chance
 from .figures import plot_scree
@@ -31,7 +31,7 @@ from marketlit.piles.results.findings import (
 from .fitting import PilesFit, check_k, fit, in_order
 from .whole_study import SortsFit, WholeStudy
 from .words import indented
-from ..search.descent import Packed, count_ones, distances, to_words
+from ..search.descent import Packed, distances, to_words
 from ..search.shaking import MAX_K, Problem, prepare, search_once
 
 if TYPE_CHECKING:

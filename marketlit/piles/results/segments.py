@@ -5,6 +5,8 @@
 # %% ../../../nbs/piles/3_results/7_segments.ipynb #7c084d45
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -79,15 +81,19 @@ LATER = 0.01, 0.15
 
 
 def _divide(
-    sorts: Sorts, fewest: int, level: float, least_gain: float, seed: int
+    sorts: Sorts, fewest: int, level: float, least_gain: float, seed: int, bar: Any
 ) -> tuple[Bools | None, float]:
     """The sides, if these people are two segments or more, and the gap's p-value."""
     if len(sorts.seen) < 2 * fewest:
         return None, 1.0
     rng = np.random.default_rng(seed)
-    points = components(departures(sorts)[0], rng)
+    rows, _ = departures(sorts)
+    bar.update()
+    points = components(rows, rng)
+    bar.update()
     side, between = best_split(points)
     p = gap_p_value(points, between, rng)
+    bar.update()
     parts = np.flatnonzero(side), np.flatnonzero(~side)
     if p > level or min(map(len, parts)) < fewest:
         return None, p
@@ -116,13 +122,14 @@ def segments(sorts: Sorts, *, seed: Seed = None, progress: bool = True) -> Group
     fewest = max(4, people // 25)
     segment, parts = np.zeros(people, int), [np.arange(people)]
     p_values: list[float] = []
-    for part in progress_bar("Splitting" if progress else None, iterable=iter(parts)):
-        level, least_gain = LATER if p_values else FIRST
-        side, p = _divide(sorts.take(part), fewest, level, least_gain, seed)
-        p_values.append(p)
-        if side is not None:
-            segment[part[side]] = segment.max() + 1
-            parts += [part[side], part[~side]]
+    with progress_bar("Splitting" if progress else None, unit=" steps") as bar:
+        for part in parts:  # the list grows as we go
+            level, least_gain = LATER if p_values else FIRST
+            side, p = _divide(sorts.take(part), fewest, level, least_gain, seed, bar)
+            p_values.append(p)
+            if side is not None:
+                segment[part[side]] = segment.max() + 1
+                parts += [part[side], part[~side]]
     segment = _settled(sorts, segment) if segment.any() else segment
     rank = np.argsort(np.argsort(-np.bincount(segment), kind="stable"))
     membership = pd.Series(rank[segment] + 1, sorts.participants, name="segment")

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.jit import Bools, Ints, kernel
+from ...core.vector import count_ones
 from ..data.sorts import Sorts
 
 # %% auto #0
-__all__ = ['SHIFT', 'WHOSE', 'Packed', 'to_words', 'pack', 'distances', 'State', 'new_state', 'count_ones', 'measure', 'rank',
+__all__ = ['SHIFT', 'WHOSE', 'Packed', 'to_words', 'pack', 'distances', 'State', 'new_state', 'measure', 'rank',
            'total_mismatches', 'vote', 'flip']
 
 # %% ../../../nbs/piles/2_search/1_descent.ipynb #ca83bcbc
@@ -90,16 +91,6 @@ def new_state(data: Packed, k: int) -> State:
     return State(summary, keys, first, second, home, margin, stale, gain, rooms)
 
 # %% ../../../nbs/piles/2_search/1_descent.ipynb #f2cf8db8
-@kernel(inline=True)
-def count_ones(x: np.uint64) -> np.int32:
-    """The number of bits that are set."""
-    pairs, fours = np.uint64(0x3333333333333333), np.uint64(0x0F0F0F0F0F0F0F0F)
-    x = x - ((x >> np.uint64(1)) & np.uint64(0x5555555555555555))
-    x = (x & pairs) + ((x >> np.uint64(2)) & pairs)
-    x = (x + (x >> np.uint64(4))) & fours
-    return np.int32((x * np.uint64(0x0101010101010101)) >> np.uint64(56))
-
-
 @kernel(allocates=False)
 def measure(data: Packed, state: State, k: int) -> None:
     """Refill the keys of summary pile k."""

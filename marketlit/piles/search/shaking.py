@@ -13,13 +13,13 @@ import numpy as np
 from ...core.errors import DataError, whole_number
 from ...core.jit import Bools, Ints, kernel
 from ...core.parallel import parallel_map, progress_bar
+from ...core.vector import count_ones
 from ..data.sorts import Sorts, check_sorts
 from marketlit.piles.search.descent import (
     SHIFT,
     WHOSE,
     Packed,
     State,
-    count_ones,
     flip,
     measure,
     new_state,

@@ -168,3 +168,20 @@ def test_the_svm_claims_no_more_users_than_there_are():
     use = conjoint.fit_svm(survey(rng, tastes), progress=False).attribute_use()
     assert use.loc["organic", "at_least"] <= 0.08 < use.loc["organic", "kept"]
     assert use.loc["price", "at_least"] > 0.5
+
+
+def test_a_reports_tables_leave_out_a_segment_of_a_few_people():
+    study, _ = conjoint.simulate(42, 6, seed=1)
+    roles = ["buyer"] * 20 + ["user"] * 20 + ["director"] * 2
+    long = study.to_frame()
+    long["role"] = long["respondent"].map(
+        dict(zip(study.respondents, roles, strict=True))
+    )
+    names = {"respondent": "respondent", "task": "task", "choice": "chosen"}
+    study = conjoint.read(
+        long, **names, attributes=list(study.coding.names), covariates=["role"]
+    )
+    tables = conjoint.fit_hb(study, draws=20, seed=1, progress=False).tables()
+    for name in "Importance by role", "Differences by role":
+        text = tables[name].to_string()
+        assert "buyer" in text and "director" not in text
