@@ -107,6 +107,8 @@ def zoom(
             gain += value - momentum**2 / 2
         else:
             u += step * momentum
+            if not -50 < u < 50:  # astray: stop before anything overflows
+                return 0.0
     if math.log(draw_uniform(rng)) < gain:
         for block in range(len(people.log_likelihood)):
             accept(people, trial, block, spread(0), spread(1))

@@ -77,7 +77,7 @@ def conclusion_of(own: pd.DataFrame) -> list[str]:
     }
     first = f"After a 10% rise in its price, {most} would {change[most]} of its units"
     others = f", and {least}, the least affected, would {change[least]}"
-    said = [first + others * (most != least) + "."]
+    said = [first + others * bool(most != least) + "."]
     if len(loyal := own.index[own["lower"] > -1]):
         said.append(
             f"Test a higher price for {listed(loyal, 4)}: it would bring in more money."
