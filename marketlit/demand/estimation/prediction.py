@@ -204,10 +204,11 @@ LARGEST_SIZE = 15
 
 def _tally(quantity: Floats) -> Floats:
     """By draw: trips with 0, 1, ... units, then mixed trips, then all units."""
-    units = quantity.sum(axis=2)
+    ones = np.ones(quantity.shape[2])  # a product sums a short axis far sooner
+    units = quantity @ ones
     sizes = np.minimum(units, LARGEST_SIZE).astype(int)
     counts = [np.bincount(row, minlength=LARGEST_SIZE + 1) for row in sizes]
-    mixed = (np.count_nonzero(quantity, axis=2) > 1).sum(axis=1)
+    mixed = (np.sign(quantity) @ ones > 1).sum(axis=1)
     return np.column_stack([counts, mixed, units.sum(axis=1)])
 
 

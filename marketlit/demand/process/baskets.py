@@ -100,10 +100,10 @@ def further_appeals(
     `rank` is scratch space.
     """
     listed, sigma = 0, math.exp(theta[layout.sigma])
-    for j in range(len(appeal)):
-        rank[j] = 1
-        if errors[j] > 0 or appeal[j] > 0:  # otherwise both factors are large enough
-            rank[j] = math.erfc(errors[j] / 2**0.5) / 2 * (1 + math.exp(-appeal[j]))
+    for j in range(len(appeal)):  # a bound on logit(Phi(e)) rules most products out
+        e, rank[j] = errors[j], 1
+        if appeal[j] + 1.6 * e + 0.08 * (e * e * e if e > 0 else 0) > -0.05:
+            rank[j] = math.erfc(e / 2**0.5) / 2 * (1 + math.exp(-appeal[j]))
         listed += rank[j] < 1
     for j in range(len(appeal)):
         taste, appeal[j] = appeal[j], 0.0

@@ -121,7 +121,8 @@ def fill_basket(
 
     `moves` (2 x 2J) is scratch space.
     """
-    products, first = len(basket), unit_worth(shopper.gamma, 1)
+    products = len(basket)
+    first = 0.0 if rules.hurdle else unit_worth(shopper.gamma, 1)
     for j in range(products):
         basket[j], listed = 0, rules.hurdle and appeal[j] > 0
         moves[_WORTH, j] = _MUST if listed else appeal[j] * first
