@@ -27,7 +27,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # %% auto #0
-__all__ = ['Guide', 'Reportable', 'Summarised', 'Fit', 'Bayesian', 'Trial', 'Recommendation', 'prices_in_words', 'gain_in_words']
+__all__ = ['Guide', 'Reportable', 'Summarised', 'Fit', 'Bayesian', 'Trial', 'Recommendation', 'PriceAdvice', 'prices_in_words',
+           'gain_in_words']
 
 # %% ../../nbs/core/inside/fits.ipynb #0295043b
 class Guide(NamedTuple):
@@ -302,6 +303,28 @@ def _guide(measure: str) -> Guide:
     )
 
 # %% ../../nbs/core/inside/fits.ipynb #00473f31
+class PriceAdvice(Recommendation):
+    """A search among prices. Subclasses declare a `table` with a column `best`."""
+
+    table: pd.DataFrame
+
+    @property
+    def prices(self) -> pd.Series:
+        """The best prices."""
+        return self.table["best"].rename("price")
+
+    @property
+    def title(self) -> str:
+        return "A search among prices"
+
+    @property
+    def heading(self) -> str:
+        return f"What to charge for {listed(self.table.index, 3)}"
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Prices": self.table} | super().tables()
+
+
 def prices_in_words(prices: pd.Series) -> str:
     return listed(f"{name} at {money(price)}" for name, price in prices.items())
 

@@ -19,9 +19,15 @@ from ..market.simulator import Market
 from .briefing import Move, sum_in_words
 from .cases import Case, cases, rival_costs_of
 from .costs import checked_size
-from ...core.display import listed, new_figure, showing, wrap
+from ...core.display import new_figure, showing, wrap
 from ...core.errors import DataError
-from ...core.fits import Guide, Trial, gain_in_words, prices_in_words
+from marketlit.core.fits import (
+    Guide,
+    PriceAdvice,
+    Trial,
+    gain_in_words,
+    prices_in_words,
+)
 from ...core.jit import Floats
 from ...core.parallel import progress_bar
 
@@ -59,7 +65,7 @@ _shown = showing(percent=["share_today", "share"], prices=["cost", "today", "bes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BestPrices(Move):
+class BestPrices(PriceAdvice, Move):
     """What `best_prices` found.
 
     - `table`: by product, its `cost`, its price `today` and the `best` one, its
@@ -77,11 +83,6 @@ class BestPrices(Move):
     market_size: float
     rival_costs: dict[int, float]
 
-    @property
-    def prices(self) -> pd.Series:
-        """The best prices."""
-        return self.table["best"].rename("price")
-
     def __repr__(self) -> str:
         return "\n".join([_shown(self.table).to_string(), self._gain, *self.notes])
 
@@ -92,14 +93,6 @@ class BestPrices(Move):
     def plot(self) -> Figure:
         """Joint profit as each price moves, with the others at their best."""
         return _plot(self)
-
-    @property
-    def title(self) -> str:
-        return "A search among prices"
-
-    @property
-    def heading(self) -> str:
-        return f"What to charge for {listed(self.table.index, 3)}"
 
     def _trials(self, progress: bool) -> Iterator[Trial]:
         before, own = self.game.market, self.game.movers.tolist()
@@ -115,9 +108,6 @@ class BestPrices(Move):
         return " ".join(
             [gain_in_words(self.gain), *self.notes, super().how_sure()]
         ).strip()
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {"Prices": self.table} | super().tables()
 
     def figures(self) -> dict[str, Figure]:
         return {"Profit at other prices": self.plot()}

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ...core.display import formats, interval, listed, new_figure, wrap
+from ...core.display import formats, interval, new_figure, wrap
 from ...core.errors import DataError, listing
 from marketlit.core.fits import (
     Guide,
-    Recommendation,
+    PriceAdvice,
     Trial,
     gain_in_words,
     prices_in_words,
@@ -107,7 +107,7 @@ def _edge_notes(table: pd.DataFrame) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BestPrices(Recommendation):
+class BestPrices(PriceAdvice):
     """The prices with the highest expected joint profit, among those seen.
 
     - `table`: by product, its `cost`, its price `today` and the `best` one, the
@@ -122,11 +122,6 @@ class BestPrices(Recommendation):
     shelf: pd.DataFrame
     effort: tuple[int, int, int]
 
-    @property
-    def prices(self) -> pd.Series:
-        """The best prices, as `scenario` takes them."""
-        return self.table["best"].rename("price")
-
     def __repr__(self) -> str:
         table = self.table.to_string(formatters=formats(self.table), na_rep="")
         return "\n".join([table, briefing.gain_per_trips(self.gain), *self.findings()])
@@ -134,14 +129,6 @@ class BestPrices(Recommendation):
     def plot(self) -> Figure:
         """Today's prices and the best ones, within the range of those seen."""
         return _plot(self.table)
-
-    @property
-    def title(self) -> str:
-        return "A search among prices"
-
-    @property
-    def heading(self) -> str:
-        return f"What to charge for {listed(self.table.index, 3)}"
 
     def _trials(self, progress: bool) -> Iterator[Trial]:
         label = "Testing" if progress else None
@@ -175,9 +162,6 @@ class BestPrices(Recommendation):
 
     def settings(self) -> dict[str, Any]:
         return dict(zip(["draws", "trips", "seed"], self.effort, strict=True))
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {"Prices": self.table} | super().tables()
 
     def figures(self) -> dict[str, Figure]:
         return {"Today's prices and the best": self.plot()}

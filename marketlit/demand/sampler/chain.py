@@ -251,14 +251,10 @@ class DemandChain:
         if self.memory:
             strides = self.memory.strides(self.rng, effort.strides)
             wander(*state, strides, 2 * (self.memory.added < 150))
+        if stored or self.memory:
+            return 1
         due = effort.refresh_every - self.sweeps % effort.refresh_every
-        return (
-            1
-            if stored or self.memory
-            else due
-            if self.households.fenced
-            else self.block
-        )
+        return due if self.households.fenced else self.block
 
     def sweep(self, sweeps: int) -> Floats:
         """Update everything so many times. Returns the kernel's record."""

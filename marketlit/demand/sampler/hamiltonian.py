@@ -76,8 +76,8 @@ class Households:
             layout, tastes, rules.money_unit, rules.size_unit, bulk, packed.floor
         )
         self.fenced = bool(packed.checked.any())  # can Reach be below one?
-        self.proposed = self.at(people.copy())
         self.now, self.work = self.at(people), np.empty((2, layout.personal))
+        self.proposed = Point(*(part.copy() for part in self.now))
 
     def for_kernels(self) -> tuple[State, Trial | None]:
         """The state, and the fence: if that is None, Reach is not compiled."""
